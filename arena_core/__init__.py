@@ -1,0 +1,1 @@
+"""What the parts say to each other. Nothing here does I/O."""

@@ -1,0 +1,24 @@
+"""What the proxy is given for one attempt, and what it hands back."""
+
+from arena_core.model import Model
+from arena_core.resources.match import Inputs, Outputs, Seat
+from arena_core.verdict import Verdict
+
+
+class Assignment(Model):
+    """Holds the ticket, so it travels in a Secret."""
+
+    match: str
+    attempt: int
+    seats: list[Seat]
+    map_name: str | None = None
+    inputs: Inputs
+    cache_url: str
+    ticket: str
+
+
+class Report(Model):
+    """Stored after the files that it names, so whoever reads it can have them."""
+
+    verdict: Verdict
+    outputs: Outputs = Outputs()

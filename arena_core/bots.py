@@ -1,0 +1,55 @@
+"""The six kinds of bot that AI Arena knows, and how each is started."""
+
+from enum import StrEnum
+from typing import Literal
+
+Race = Literal["T", "Z", "P", "R"]
+
+
+class BotType(StrEnum):
+    PYTHON = "python"
+    DOTNETCORE = "dotnetcore"
+    JAVA = "java"
+    NODEJS = "nodejs"
+    CPPWIN32 = "cppwin32"
+    CPPLINUX = "cpplinux"
+
+    def entry_point(self, bot_name: str) -> str:
+        """The file that must be at the root of the Bot Zip."""
+        return _ENTRY_POINTS[self].format(name=bot_name)
+
+    def command(self, bot_name: str) -> list[str]:
+        entry_point = self.entry_point(bot_name)
+        # "-x" is a legal bot name, and must not become an option of its interpreter.
+        if self is BotType.CPPLINUX or entry_point.startswith("-"):
+            entry_point = f"./{entry_point}"
+        return [*_INTERPRETERS[self], entry_point]
+
+    @property
+    def version_command(self) -> list[str] | None:
+        return [_INTERPRETERS[self][0], _VERSION_OPTIONS[self]] if self in _VERSION_OPTIONS else None
+
+
+_ENTRY_POINTS = {
+    BotType.PYTHON: "run.py",
+    BotType.DOTNETCORE: "{name}.dll",
+    BotType.JAVA: "{name}.jar",
+    BotType.NODEJS: "{name}.js",
+    BotType.CPPWIN32: "{name}.exe",
+    BotType.CPPLINUX: "{name}",
+}
+_INTERPRETERS = {
+    BotType.PYTHON: ["python"],
+    BotType.DOTNETCORE: ["dotnet"],
+    BotType.JAVA: ["java", "-jar"],
+    BotType.NODEJS: ["node"],
+    BotType.CPPWIN32: ["wine"],
+    BotType.CPPLINUX: [],
+}
+_VERSION_OPTIONS = {
+    BotType.PYTHON: "--version",
+    BotType.DOTNETCORE: "--list-runtimes",
+    BotType.JAVA: "-version",
+    BotType.NODEJS: "--version",
+    BotType.CPPWIN32: "--version",
+}

@@ -1,0 +1,1 @@
+"""The custom resources. Their CRDs and reference page are generated from these models."""

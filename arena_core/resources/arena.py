@@ -1,0 +1,59 @@
+from typing import Literal
+
+from arena_core.model import Model
+from arena_core.resources.meta import HttpUrl, ObjectName, Resource, Settings, Status
+from arena_core.units import Duration
+
+
+class Polling(Model):
+    min_interval: Duration = "2s"
+    """The wait after the first empty or failed claim. It doubles from there."""
+    max_interval: Duration = "60s"
+    """The longest wait between claims."""
+
+
+class ArenaSpec(Model):
+    url: HttpUrl
+    """The arena's address, such as `https://aiarena.net`."""
+    secret_name: ObjectName
+    """A Secret with one key for each client, whose value is that client's token. Each key is one slot."""
+    game: ObjectName
+    """The game that this arena's matches play: a built-in one, or a `Game`."""
+    settings: Settings = {}
+    """Changes to the game's settings, for every match of this arena."""
+    paused: bool = False
+    """Claim nothing new. Matches already claimed are played and delivered."""
+    polling: Polling = Polling()
+    """How often an idle slot asks for a match."""
+    match_timeout: Duration = "1h"
+    """How long the arena waits for a result. No attempt is repeated after it, but none is cut short."""
+
+
+class SlotStatus(Model):
+    name: str
+    """The slot's key in the Secret."""
+    state: Literal["Idle", "Busy", "Paused", "Blocked"]
+    """`Busy` holds a match; `Blocked` cannot claim one."""
+    match: str | None = None
+    """The `Match` that the slot holds."""
+    reason: str | None = None
+    """Why the slot is blocked, as a stable word."""
+    message: str | None = None
+    """Why the slot is blocked, and the next step."""
+
+
+class ArenaStatus(Status):
+    slots: list[SlotStatus] = []
+    """What each slot is doing."""
+    busy: str | None = None
+    """Busy slots out of all, such as `1/2`."""
+
+
+class Arena(Resource):
+    """A site to claim matches from and deliver results to."""
+
+    kind: Literal["Arena"] = "Arena"
+    spec: ArenaSpec
+    """Where the arena is, and how to serve it."""
+    status: ArenaStatus = ArenaStatus()
+    """Whether the arena is being served."""

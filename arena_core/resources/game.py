@@ -1,0 +1,85 @@
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from arena_core.bots import BotType
+from arena_core.errors import InputError
+from arena_core.model import Model
+from arena_core.resources.meta import Image, Resource, Settings, Status
+from arena_core.units import Cores, Duration, Size
+
+
+class Engine(Model):
+    image: Image | None = None
+    """Any image with `python3` 3.9 or later. By default, the operator's own."""
+    command: Annotated[list[str], Field(max_length=64)] = []
+    """Run in the image's working directory, or on a laptop in the game's folder."""
+
+
+class Allowance(Model):
+    memory: Size = "512Mi"
+    """Memory for all of its processes together."""
+    cpu: Cores = 1
+    """The container's CPU limit."""
+    cpu_request: Cores = "100m"
+    """The container's CPU request."""
+    disk: Size = "2Gi"
+    """Room for its files, `/tmp` and `HOME`."""
+    processes: Annotated[int, Field(ge=1)] = 256
+    """Processes at once. Threads are not counted."""
+
+
+class Limits(Model):
+    bot: Allowance = Allowance()
+    """What each bot may use."""
+    engine: Allowance = Allowance()
+    """What the engine may use."""
+    start_timeout: Duration = "10m"
+    """Time for a pod to be scheduled and to pull its images."""
+    match_timeout: Duration = "1h"
+    """Time for the game, after which it is a tie."""
+    engine_timeout: Duration = "60s"
+    """How long the engine may stay silent when it is its turn to speak."""
+    exit_timeout: Duration = "5s"
+    """Time that a bot has after the game to save its Bot Data and exit."""
+    log_size: Size = "4Mi"
+    """Size of each log file. A longer one keeps its head and tail."""
+    data_size: Size = "512Mi"
+    """Unpacked size of new Bot Data. Past it, the old data stays."""
+    attempts: Annotated[int, Field(ge=1, le=10)] = 3
+    """How many attempts may fail through the game or the platform before the match does."""
+
+
+class GameSpec(Model):
+    link: Literal["lines"] = "lines"
+    """How the proxy talks to the bots and the engine."""
+    engine: Engine = Engine()
+    """The program that knows the rules."""
+    bot_images: dict[BotType, Image] = {}
+    """The image for each bot type. A type that is not listed runs in the operator's own image."""
+    settings: Settings = {}
+    """Every setting that the engine takes, with its default."""
+    replay_extension: Annotated[str, Field(pattern=r"^[A-Za-z0-9]{1,16}$")] = "txt"
+    """How a replay's file name ends."""
+    limits: Limits = Limits()
+    """Time, memory, CPU, disk and log limits."""
+    pod_template: dict[str, Any] = {}
+    """Merged into each Job's pod template. Lists of named things, such as containers, merge by name."""
+
+    def settings_with(self, changes: Mapping[str, int | str]) -> dict[str, str]:
+        if unknown := sorted(changes.keys() - self.settings.keys()):
+            known = ", ".join(self.settings)
+            advice = f"Use one of: {known}." if known else "It takes none, so leave it out."
+            raise InputError("BadSettings", f"The game has no setting {unknown[0]!r}. {advice}")
+        return {key: str(value) for key, value in {**self.settings, **changes}.items()}
+
+
+class Game(Resource):
+    """How one game is played. One named like a built-in game changes just the fields that it sets."""
+
+    kind: Literal["Game"] = "Game"
+    spec: GameSpec
+    """The engine, images and limits."""
+    status: Status = Status()
+    """Whether matches of this game can start, and why not."""

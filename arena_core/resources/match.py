@@ -1,0 +1,220 @@
+from datetime import datetime
+from enum import StrEnum
+from typing import Annotated, Literal
+
+from pydantic import ConfigDict, Field, StringConstraints
+
+from arena_core.bots import BotType, Race
+from arena_core.model import Model
+from arena_core.resources.game import GameSpec
+from arena_core.resources.meta import HttpUrl, Image, ObjectName, Resource, Settings, Status, rules
+from arena_core.units import Digest
+from arena_core.verdict import Fault, Reason, Verdict
+
+# These become file names, so they hold no separator.
+FileName = Annotated[str, StringConstraints(pattern=r"^[^/\\\x00-\x1f]+$", max_length=100)]
+MAX_SEED = 2**53 - 1  # The largest integer that every JSON parser keeps exact.
+MAX_ATTEMPTS = 20
+
+
+class Source(Model):
+    model_config = ConfigDict(
+        json_schema_extra=rules(
+            (
+                "[has(self.url), has(self.digest), has(self.arenaBot)].exists_one(given, given)",
+                "give exactly one of url, digest and arenaBot",
+            )
+        )
+    )
+
+    url: HttpUrl | None = None
+    """An address that the caching server can fetch. Anyone who can read the Match can read it."""
+    digest: Digest | None = None
+    """A file that the caching server already holds, as `sha256:<hex>`."""
+    arena_bot: int | None = None
+    """The number of a bot on the match's arena."""
+
+
+class Seat(Model):
+    model_config = ConfigDict(
+        json_schema_extra=rules(("has(self.zip) || has(self.image)", "a seat needs a zip or an image"))
+    )
+
+    name: FileName
+    """The bot's name. The entry point of every type but `python` is named after it."""
+    id: Annotated[str, Field(pattern=r"^[^\x00-\x1f]*$", max_length=100)] | None = None
+    """What opponents know the bot by, in `OPPONENT_ID`. By default, its name."""
+    type: BotType = BotType.PYTHON
+    """How the bot is started."""
+    race: Race = "R"
+    """The bot's race, in games that have races."""
+    zip: Source | None = None
+    """The Bot Zip."""
+    image: Image | None = None
+    """An image for this bot alone. With no `zip`, the bot is in the image's `/bot`."""
+    data: Source | None = None
+    """Bot Data: a zip that is unpacked into the bot's `data/`."""
+    save_data: bool = False
+    """Keep what is in `data/` after the match."""
+
+
+class Map(Model):
+    name: FileName
+    """The map's name."""
+    url: HttpUrl | None = None
+    """Where to fetch the map's file. A claimed match gets it from its arena."""
+    digest: Digest | None = None
+    """The map's file, if the caching server already holds it."""
+
+
+class Claim(Model):
+    slot: Annotated[str, Field(max_length=253)]
+    """The slot whose token holds the match."""
+    number: int
+    """The arena's number for the match."""
+    started_at: datetime
+    """When the arena first handed the match out."""
+    deadline: datetime
+    """When the arena may stop waiting for a result."""
+
+
+class MatchSpec(Model):
+    model_config = ConfigDict(
+        json_schema_extra=rules(
+            ("self == oldSelf", "a Match cannot be changed; create another"),
+            ("!has(self.claim) || has(self.arena)", "a claim needs an arena"),
+            (
+                "has(self.arena) || self.seats.all(s, !has(s.?zip.arenaBot) && !has(s.?data.arenaBot))",
+                "arenaBot needs an arena",
+            ),
+        )
+    )
+
+    game: ObjectName
+    """A built-in game, or a `Game`."""
+    seats: Annotated[list[Seat], Field(min_length=2, max_length=2)]
+    """Seat 1, then seat 2."""
+    map: Map | None = None
+    """The map, in games that have maps."""
+    seed: Annotated[int, Field(ge=0, le=MAX_SEED)] | None = None
+    """Decides all that the game leaves to chance. By default, drawn at random."""
+    settings: Settings = {}
+    """Changes to the game's settings."""
+    arena: ObjectName | None = None
+    """The `Arena` that `arenaBot` and `claim` refer to."""
+    claim: Claim | None = None
+    """Set by the operator on a match that it claimed. Without one, no result is delivered."""
+
+
+class Phase(StrEnum):
+    STAGING = "Staging"
+    STARTING = "Starting"
+    PLAYING = "Playing"
+    DELIVERING = "Delivering"
+    FINISHED = "Finished"
+    FAILED = "Failed"
+
+
+class SeatInputs(Model):
+    zip: Digest | None = None
+    """The Bot Zip."""
+    data: Digest | None = None
+    """The Bot Data."""
+
+
+class Inputs(Model):
+    game: GameSpec
+    """The game as it stood, with this match's settings."""
+    seed: int
+    """The seed, given or drawn."""
+    seats: Annotated[list[SeatInputs], Field(max_length=2)]
+    """The files of seat 1, then seat 2."""
+    map: Digest | None = None
+    """The map's file."""
+
+    @property
+    def digests(self) -> list[Digest]:
+        files = [self.map, *(digest for seat in self.seats for digest in (seat.zip, seat.data))]
+        return [digest for digest in files if digest]
+
+
+class SeatOutputs(Model):
+    log: Digest | None = None
+    """A zip of the bot's logs, for its author alone."""
+    data: Digest | None = None
+    """A zip of the bot's new Bot Data. Absent if the old data is to stay."""
+
+
+class Outputs(Model):
+    replay: Digest | None = None
+    """The replay. Absent if the game made none."""
+    proxy_log: Digest | None = None
+    """A zip of the proxy's log, which arenas publish."""
+    game_log: Digest | None = None
+    """What the engine wrote to standard error. It is not sent to the arena."""
+    seats: Annotated[list[SeatOutputs], Field(max_length=2)] = [SeatOutputs(), SeatOutputs()]
+    """The files of seat 1, then seat 2."""
+
+
+class Attempt(Model):
+    number: int
+    """Counts from 1, and ends the name of the attempt's Job."""
+    launched_at: datetime
+    """When the Job was created."""
+    ended_at: datetime | None = None
+    """When the operator saw it end."""
+    fault: Fault | None = None
+    """Who is to blame for how it ended."""
+    reason: Reason | None = None
+    """Why it ended, as a stable word."""
+    message: str | None = None
+    """Why it ended, for people."""
+
+
+class Delivery(Model):
+    state: Literal["Delivered", "Superseded", "Undeliverable"]
+    """`Superseded`: the arena ended the match without us. `Undeliverable`: it will not take our result."""
+    message: str
+    """What happened, for people."""
+    at: datetime
+    """When that was settled."""
+
+
+class MatchStatus(Status):
+    model_config = ConfigDict(
+        json_schema_extra=rules(
+            (
+                "!has(oldSelf.verdict) || self.?verdict.result == oldSelf.?verdict.result",
+                "a recorded verdict is final",
+            )
+        )
+    )
+
+    phase: Phase | None = None
+    """`Failed` means a fault of the game or the platform. A match that a bot forfeits is `Finished`."""
+    inputs: Inputs | None = None
+    """What every attempt plays."""
+    attempts: Annotated[list[Attempt], Field(max_length=MAX_ATTEMPTS)] = []
+    """One for each Job, oldest first."""
+    verdict: Verdict | None = None
+    """How the match ended. Written once."""
+    outputs: Outputs | None = None
+    """Digests of the match's files in the caching server."""
+    delivery: Delivery | None = None
+    """What became of a claimed match's result."""
+    finished_at: datetime | None = None
+    """When nothing was left to do."""
+
+
+class Match(Resource):
+    """One game between two bots."""
+
+    kind: Literal["Match"] = "Match"
+    spec: MatchSpec
+    """What to play. It cannot be changed."""
+    status: MatchStatus = MatchStatus()
+    """How far the match has come, and how it ended."""
+
+    @property
+    def is_done(self) -> bool:
+        return self.status.finished_at is not None

@@ -1,0 +1,31 @@
+"""Durations and sizes, spelled as Kubernetes users spell them."""
+
+import re
+from typing import Annotated
+
+from pydantic import StringConstraints
+
+_SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
+_BYTES = {"Gi": 2**30, "Mi": 2**20, "Ki": 2**10, "G": 10**9, "M": 10**6, "k": 10**3, "": 1}
+_AMOUNT = re.compile(r"([0-9.]+)([A-Za-z]*)")
+
+Duration = Annotated[str, StringConstraints(pattern=r"^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$", max_length=20)]
+Size = Annotated[str, StringConstraints(pattern=r"^[0-9]+(\.[0-9]+)?(Ki|Mi|Gi|k|M|G)?$", max_length=20)]
+Cores = int | Annotated[str, StringConstraints(pattern=r"^([0-9]+m|[0-9]+(\.[0-9]+)?)$", max_length=10)]
+Digest = Annotated[str, StringConstraints(pattern=r"^sha256:[0-9a-f]{64}$", max_length=71)]
+
+
+def seconds(duration: Duration) -> float:
+    return sum(float(number) * _SECONDS[unit] for number, unit in _AMOUNT.findall(duration))
+
+
+def byte_count(size: Size) -> int:
+    [(number, unit)] = _AMOUNT.findall(size)
+    return int(float(number) * _BYTES[unit])
+
+
+def readable_size(size_bytes: int) -> str:
+    for unit in ("Gi", "Mi", "Ki"):
+        if size_bytes >= _BYTES[unit]:
+            return f"{round(size_bytes / _BYTES[unit], 1):g} {unit}B"
+    return f"{size_bytes} bytes"

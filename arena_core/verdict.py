@@ -1,0 +1,154 @@
+"""How a match ended, and whose fault that was."""
+
+from collections.abc import Collection
+from enum import StrEnum
+from typing import Annotated, Literal, Self
+
+from pydantic import Field
+
+from arena_core.model import Model
+
+SeatNumber = Literal[1, 2]
+SEATS: tuple[SeatNumber, SeatNumber] = (1, 2)
+
+
+def opponent(seat: SeatNumber) -> SeatNumber:
+    return 2 if seat == 1 else 1
+
+
+class Result(StrEnum):
+    """AI Arena's result types, less the race mismatches, which the site cannot store safely."""
+
+    PLAYER1_WIN = "Player1Win"
+    PLAYER1_CRASH = "Player1Crash"
+    PLAYER1_TIMEOUT = "Player1TimeOut"
+    PLAYER1_SURRENDER = "Player1Surrender"
+    PLAYER2_WIN = "Player2Win"
+    PLAYER2_CRASH = "Player2Crash"
+    PLAYER2_TIMEOUT = "Player2TimeOut"
+    PLAYER2_SURRENDER = "Player2Surrender"
+    TIE = "Tie"
+    INITIALIZATION_ERROR = "InitializationError"
+    ERROR = "Error"
+    MATCH_CANCELLED = "MatchCancelled"
+
+    @property
+    def winner(self) -> SeatNumber | None:
+        for seat in SEATS:
+            if self.startswith(f"Player{seat}"):
+                return seat if self.endswith("Win") else opponent(seat)
+        return None
+
+    @property
+    def needs_replay(self) -> bool:
+        return self is Result.TIE or self.winner is not None
+
+
+class Fault(StrEnum):
+    NONE = "none"
+    SEAT1 = "seat1"
+    SEAT2 = "seat2"
+    BOTH = "both"
+    GAME = "game"
+    PLATFORM = "platform"
+
+    @property
+    def is_ours(self) -> bool:
+        """Only these earn another attempt."""
+        return self in (Fault.GAME, Fault.PLATFORM)
+
+
+class Reason(StrEnum):
+    # Nobody's fault
+    RULES = "Rules"
+    STEP_LIMIT = "StepLimit"
+    TIME_LIMIT = "TimeLimit"
+    SURRENDER = "Surrender"
+    CANCELLED = "Cancelled"
+    # A bot's
+    CRASH = "Crash"
+    TIMEOUT = "Timeout"
+    ILLEGAL_MOVE = "IllegalMove"
+    OUTPUT_FLOOD = "OutputFlood"
+    OUT_OF_MEMORY = "OutOfMemory"
+    DISK_FULL = "DiskFull"
+    TOO_MANY_PROCESSES = "TooManyProcesses"
+    BAD_BOT_ZIP = "BadBotZip"
+    BAD_BOT_DATA = "BadBotData"
+    START_FAILED = "StartFailed"
+    # The game's
+    GAME_CRASHED = "GameCrashed"
+    GAME_HUNG = "GameHung"
+    BAD_SETTINGS = "BadSettings"
+    # The platform's
+    POD_LOST = "PodLost"
+    PROXY_FAILED = "ProxyFailed"
+    IMAGE_PULL_FAILED = "ImagePullFailed"
+    UNSCHEDULABLE = "Unschedulable"
+    CONTAINER_FAILED = "ContainerFailed"
+    RUNTIME_MISSING = "RuntimeMissing"
+    DOWNLOAD_FAILED = "DownloadFailed"
+
+
+class SeatVerdict(Model):
+    name: str
+    """The bot's name."""
+    avg_step_seconds: float | None = None
+    """Mean time that the bot took for a step."""
+    peak_memory_bytes: int | None = None
+    """Most memory that the bot's processes held."""
+    tags: Annotated[list[str], Field(max_length=32)] = []
+    """Labels that the bot gave to the match."""
+
+
+class Verdict(Model):
+    """Public, so it never quotes a bot's output."""
+
+    result: Result
+    """One of AI Arena's result types."""
+    fault: Fault
+    """Who is to blame. A bot that loses by the rules is not."""
+    reason: Reason
+    """The cause, as a stable word."""
+    message: str
+    """The cause, for people."""
+    steps: int = 0
+    """How long the game ran, in the game's own steps."""
+    seats: Annotated[list[SeatVerdict], Field(max_length=2)] = []
+    """Figures for seat 1, then seat 2."""
+
+    @classmethod
+    def played(cls, winner: SeatNumber | None, reason: Reason, message: str) -> Self:
+        """The game ran its course."""
+        if winner is None:
+            result = Result.TIE
+        elif reason is Reason.SURRENDER:
+            result = Result(f"Player{opponent(winner)}Surrender")
+        else:
+            result = Result(f"Player{winner}Win")
+        return cls(result=result, fault=Fault.NONE, reason=reason, message=message)
+
+    @classmethod
+    def forfeited(cls, offenders: Collection[SeatNumber], reason: Reason, message: str) -> Self:
+        """One bot failed in mid-game and loses, or both did and tie."""
+        how = "TimeOut" if reason is Reason.TIMEOUT else "Crash"
+        result = Result.TIE if len(offenders) == 2 else Result(f"Player{min(offenders)}{how}")
+        return cls(result=result, fault=_fault_of(offenders), reason=reason, message=message)
+
+    @classmethod
+    def never_played(cls, offenders: Collection[SeatNumber], reason: Reason, message: str) -> Self:
+        """A bot failed before the game began, which moves no rating."""
+        fault = _fault_of(offenders)
+        return cls(result=Result.INITIALIZATION_ERROR, fault=fault, reason=reason, message=message)
+
+    @classmethod
+    def game_failed(cls, reason: Reason, message: str) -> Self:
+        return cls(result=Result.ERROR, fault=Fault.GAME, reason=reason, message=message)
+
+    @classmethod
+    def platform_failed(cls, reason: Reason, message: str) -> Self:
+        return cls(result=Result.ERROR, fault=Fault.PLATFORM, reason=reason, message=message)
+
+
+def _fault_of(offenders: Collection[SeatNumber]) -> Fault:
+    return Fault.BOTH if len(offenders) == 2 else Fault(f"seat{min(offenders)}")

@@ -1,0 +1,1 @@
+"""Our arena: the site that queues matches and keeps their results."""

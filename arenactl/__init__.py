@@ -1,0 +1,1 @@
+"""The command line: thin commands that import their tools only when they run."""

@@ -1,0 +1,3 @@
+from arenactl.main import main
+
+main()

@@ -1,0 +1,8 @@
+from enum import IntEnum
+
+
+class ExitStatus(IntEnum):
+    DONE = 0
+    WRONG_USAGE = 2
+    BOT_FAULT = 3
+    OUR_FAULT = 4

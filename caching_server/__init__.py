@@ -1,0 +1,1 @@
+"""A content-addressed store in front of an arena's files, and its client."""

@@ -1,0 +1,1 @@
+"""Claims matches, sees each through its lifecycle, and delivers its result."""
