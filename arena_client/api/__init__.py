@@ -1,0 +1,13 @@
+"""Talks to an arena as one match client. docs/aiarena.md says what it guards against."""
+
+from arena_client.api.values import (
+    BotFiles,
+    ClaimedMatch,
+    Client,
+    Download,
+    MatchState,
+    Participant,
+    Submission,
+)
+
+__all__ = ["BotFiles", "ClaimedMatch", "Client", "Download", "MatchState", "Participant", "Submission"]

@@ -1,0 +1,73 @@
+"""What goes to and comes from an arena."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+
+from arena_core.bots import BotType, Race
+from arena_core.verdict import Verdict
+
+
+@dataclass(frozen=True)
+class Download:
+    """Both parts are credentials, so neither is ever printed."""
+
+    url: str = field(repr=False)
+    authorization: str | None = field(default=None, repr=False)
+    """The value of an `Authorization` header, for a file that the arena serves itself."""
+
+
+@dataclass(frozen=True)
+class Client:
+    id: int
+    username: str
+
+
+@dataclass(frozen=True)
+class BotFiles:
+    zip: Download | None
+    data: Download | None
+
+
+@dataclass(frozen=True)
+class Participant:
+    bot_id: int
+    name: str
+    display_id: str
+    type: BotType
+    race: Race
+    files: BotFiles
+    uses_data: bool
+    """This match reads Bot Data, and some is stored."""
+    saves_data: bool
+
+
+@dataclass(frozen=True)
+class ClaimedMatch:
+    number: int
+    started_at: datetime
+    participants: tuple[Participant, Participant]
+    map_name: str | None
+
+
+@dataclass(frozen=True)
+class MatchState:
+    is_open: bool
+    """It has no result yet. A match that the arena does not know is not open."""
+    is_ours: bool
+    """Its result was submitted by this client."""
+    result: str | None
+    """Spelled as in a verdict, such as `Player1Win`."""
+    bots: dict[int, BotFiles]
+    """By bot id, with whatever Bot Data is stored, even if this match must not read it."""
+    map: Download | None
+
+
+@dataclass(frozen=True)
+class Submission:
+    number: int
+    verdict: Verdict
+    replay: Path | None
+    proxy_log: Path | None
+    logs: tuple[Path | None, Path | None]
+    data: tuple[Path | None, Path | None]
