@@ -5,6 +5,7 @@ import sys
 import typer
 
 from arena_core.errors import ExplainedError, InputError
+from arenactl.commands import server
 from arenactl.exit_status import ExitStatus
 
 app = typer.Typer(
@@ -12,6 +13,7 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
+app.add_typer(server.app, name="server")
 
 
 def main() -> None:

@@ -1,0 +1,195 @@
+"""`arenactl server`: our arena, and the commands that fill it."""
+
+import json
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from arena_core.bots import BotType
+from arena_core.errors import InputError
+
+app = typer.Typer()
+
+Folder = Annotated[
+    Path | None,
+    typer.Option(
+        "--dir", help="Where the arena keeps everything. By default ARENA_SERVER_DIR, or a folder of yours."
+    ),
+]
+
+
+@app.callback(invoke_without_command=True)
+def server(
+    context: typer.Context,
+    folder: Folder = None,
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
+) -> None:
+    """Run an arena of your own. The subcommands fill it, whether or not it is running."""
+    context.obj = folder
+    if context.invoked_subcommand:
+        return
+    from arena_server.serving import listen, serve
+    from arenactl.logs import log_json
+
+    log_json()
+    with listen(host, port) as listener:
+        _open_arena(context, folder)
+        serve(listener)
+
+
+@app.command()
+def add_user(
+    context: typer.Context,
+    name: str,
+    client: Annotated[bool, typer.Option("--client", help="Plays matches, instead of owning bots.")] = False,
+    untrusted: Annotated[bool, typer.Option("--untrusted", help="A client for public bots only.")] = False,
+    staff: Annotated[bool, typer.Option("--staff", help="May read every bot and log.")] = False,
+    folder: Folder = None,
+) -> None:
+    """Add a bot author, or an arena client."""
+    _open_arena(context, folder)
+    from arena_server import manage
+
+    manage.add_user(name, client=client, untrusted=untrusted, staff=staff)
+    print(f"Added the user {name}.")
+
+
+@app.command()
+def add_token(context: typer.Context, user: str, folder: Folder = None) -> None:
+    """Print a new token. It cannot be shown again."""
+    _open_arena(context, folder)
+    from arena_server import manage
+
+    print(manage.add_token(user))
+
+
+@app.command()
+def add_bot(
+    context: typer.Context,
+    bot: Annotated[Path, typer.Argument(help="A zip, a folder, or - for a zip on standard input.")],
+    owner: Annotated[str, typer.Option(help="The user who wrote it.")],
+    name: Annotated[str | None, typer.Option(help="By default, that of the zip or folder.")] = None,
+    bot_type: Annotated[
+        BotType | None, typer.Option("--type", case_sensitive=False, help="By default, its entry point's.")
+    ] = None,
+    race: Annotated[str | None, typer.Option(help="T, Z, P or R. By default R.")] = None,
+    game: Annotated[str | None, typer.Option(help="A built-in game or a folder. By default chess.")] = None,
+    save_data: Annotated[bool | None, typer.Option(help="Keep its Bot Data between matches.")] = None,
+    data: Annotated[Path | None, typer.Option(help="A zip of Bot Data. Implies --save-data.")] = None,
+    public: Annotated[bool | None, typer.Option(help="Let every user download its zip and data.")] = None,
+    folder: Folder = None,
+) -> None:
+    """Add a bot, or replace the zip of one that its owner already has."""
+    _open_arena(context, folder)
+    from arena_server import manage
+
+    with tempfile.TemporaryDirectory() as scratch:
+        if bot == Path("-"):
+            if not name:
+                raise InputError(
+                    "BadBotName", "A zip on standard input has no name. Give it one with --name."
+                )
+            bot = Path(scratch, "stdin.zip")
+            with bot.open("wb") as copy:
+                shutil.copyfileobj(sys.stdin.buffer, copy)
+        stored = manage.add_bot(
+            bot,
+            owner=owner,
+            name=name,
+            bot_type=bot_type,
+            race=race,
+            game=game,
+            save_data=save_data,
+            data=data,
+            public=public,
+        )
+    print(f"Stored {stored.name} as bot {stored.pk}, of type {stored.type}.")
+
+
+@app.command()
+def add_examples(
+    context: typer.Context,
+    game: Annotated[str, typer.Option(help="A built-in game or a folder.")] = "chess",
+    folder: Folder = None,
+) -> None:
+    """Add a game's example bots, under an author named examples."""
+    _open_arena(context, folder)
+    from arena_server import manage
+
+    print(f"Added {', '.join(manage.add_examples(game))}.")
+
+
+@app.command()
+def add_map(context: typer.Context, file: Path, folder: Folder = None) -> None:
+    """Add a map, named after its file, or replace the one of that name."""
+    _open_arena(context, folder)
+    from arena_server import manage
+
+    print(f"Stored the map {manage.add_map(file).name}.")
+
+
+@app.command()
+def add_match(
+    context: typer.Context,
+    bot1: str,
+    bot2: str,
+    count: Annotated[int, typer.Option(min=1, max=10_000, help="How many matches.")] = 1,
+    map_name: Annotated[str | None, typer.Option("--map", help="The map to play on.")] = None,
+    folder: Folder = None,
+) -> None:
+    """Request matches. They go ahead of round robins, and never save Bot Data."""
+    _open_arena(context, folder)
+    from arena_server import manage
+
+    for number in manage.add_match(bot1, bot2, count=count, map_name=map_name):
+        print(f"Queued match {number}.")
+
+
+@app.command()
+def add_round_robin(
+    context: typer.Context,
+    name: str,
+    bots: list[str],
+    rounds: Annotated[int, typer.Option(min=0, max=1_000_000, help="0 plays for ever.")] = 1,
+    maps: Annotated[list[str] | None, typer.Option("--map", help="A map to draw from. Repeatable.")] = None,
+    folder: Folder = None,
+) -> None:
+    """Start a competition in which every bot meets every other once a round."""
+    _open_arena(context, folder)
+    from arena_server import manage
+
+    manage.add_round_robin(name, bots, rounds=rounds or None, maps=maps or ())
+    print(f"Added the round robin {name}.")
+
+
+@app.command()
+def standings(
+    context: typer.Context,
+    name: str,
+    as_json: Annotated[bool, typer.Option("--json", help="Print a JSON list of rows.")] = False,
+    folder: Folder = None,
+) -> None:
+    """Print a round robin's standings, best first."""
+    _open_arena(context, folder)
+    import rich
+
+    from arena_server import manage
+    from arenactl.standings import standings_table
+
+    rows = manage.standings(name)
+    if as_json:
+        print(json.dumps([row.to_wire() for row in rows], indent=2))
+    else:
+        rich.print(standings_table(rows))
+
+
+def _open_arena(context: typer.Context, folder: Path | None) -> None:
+    """`--dir` may stand before the subcommand or after it."""
+    from arena_server.startup import open_arena
+
+    open_arena(folder or context.obj)
