@@ -1,0 +1,127 @@
+"""One game as a conversation without I/O: it yields `lines` messages, and is sent each ask's replies.
+
+Its messages are public, so none quotes a bot.
+"""
+
+from collections.abc import Generator
+from typing import Any, TypeVar
+
+import chess
+
+from arena_games.chess import uci
+from arena_games.chess.replay import pgn
+from arena_games.chess.rules import SEATS, Ending, ending_by_rules, legal_move, seat_to_move
+from arena_games.chess.settings import SettingError, Settings
+
+LINES_VERSION = 1
+
+Message = dict[str, Any]
+Outcome = TypeVar("Outcome")
+Conversation = Generator[Message, list[Message], Outcome]
+
+
+def referee(start: Message) -> Conversation[None]:
+    if start["version"] != LINES_VERSION:
+        advice = "Run the engine and the proxy from one release."
+        yield {"type": "refuse", "message": f"Chess speaks version {LINES_VERSION} of `lines` only. {advice}"}
+        return
+    try:
+        settings = Settings.parse(start["settings"], start["seed"])
+    except SettingError as error:
+        yield {"type": "refuse", "message": str(error)}
+        return
+
+    board, farewell = chess.Board(), ["quit"]
+    ending = yield from _set_up(settings)
+    if ending is None:
+        ending = yield from _play(board, settings)
+        farewell = [uci.position(board), "quit"]  # So that a bot can learn from how it ended.
+    for seat in SEATS:
+        yield {"type": "tell", "seat": seat, "send": farewell}
+    names = [seat["name"] for seat in start["seats"]]
+    yield {
+        "type": "end",
+        "winner": ending.winner,
+        "reason": ending.reason,
+        "message": ending.sentence(names),
+        "steps": ending.steps,
+        "replay": pgn(board, names, settings, ending),
+    }
+
+
+def _set_up(settings: Settings) -> Conversation[Ending | None]:
+    seconds = settings.start_seconds
+    replies = yield _ask(0, {seat: ["uci"] for seat in SEATS}, "uciok", seconds)
+    if failure := _failed_set_up(replies, "uci", seconds):
+        return failure
+    commands = {
+        reply["seat"]: [*uci.set_options(reply["lines"], settings.hash_mib), "ucinewgame", "isready"]
+        for reply in replies
+    }
+    replies = yield _ask(0, commands, "readyok", seconds)
+    return _failed_set_up(replies, "isready", seconds)
+
+
+def _failed_set_up(replies: list[Message], command: str, seconds: float) -> Ending | None:
+    failures = {reply["seat"]: reply["status"] for reply in replies if reply["status"] != "ok"}
+    if not failures:
+        return None
+    losers = tuple(sorted(failures))
+    if "timeout" not in failures.values():
+        return Ending("Crash", losers, f"exited before answering `{command}`", steps=0)
+    return Ending("Timeout", losers, f"did not answer `{command}` within {seconds:g} s", steps=0)
+
+
+def _play(board: chess.Board, settings: Settings) -> Conversation[Ending]:
+    for book_move in settings.opening.moves.split() if settings.opening else ():
+        board.push_san(book_move)
+    clock_seconds = dict.fromkeys(SEATS, settings.clock_seconds)
+    for step in range(1, settings.max_plies + 1):
+        seat, when = seat_to_move(board), f"on move {board.fullmove_number}"
+        if settings.nodes:
+            reply = yield from _search_nodes(board, step, settings)
+        else:
+            reply = yield from _search_on_clock(board, step, settings, clock_seconds)
+        if reply["status"] == "gone":
+            return Ending("Crash", (seat,), f"exited {when}", step)
+        if reply["status"] == "timeout":
+            return Ending("Timeout", (seat,), f"ran out of time {when}", step)
+        move = legal_move(board, uci.best_move(reply["lines"][-1]))
+        if move is None:
+            return Ending("IllegalMove", (seat,), f"made an illegal move {when}", step)
+        board.push(move)
+        if ending := ending_by_rules(board, step):
+            return ending
+    return Ending(
+        "StepLimit", (), f"was drawn at the limit of {settings.max_plies} plies", settings.max_plies
+    )
+
+
+def _search_on_clock(
+    board: chess.Board, step: int, settings: Settings, clock_seconds: dict[int, float]
+) -> Conversation[Message]:
+    """The margin is an overdraft that increments repay. Granted anew each move, it would dwarf the clock."""
+    seat = seat_to_move(board)
+    commands = [uci.position(board), uci.go_on_clock(clock_seconds, settings.increment_seconds)]
+    seconds = max(clock_seconds[seat] + settings.margin_seconds, 0)
+    [reply] = yield _ask(step, {seat: commands}, "bestmove", seconds)
+    clock_seconds[seat] += settings.increment_seconds - reply["seconds"]
+    return reply
+
+
+def _search_nodes(board: chess.Board, step: int, settings: Settings) -> Conversation[Message]:
+    seat = seat_to_move(board)
+    commands = [uci.position(board), f"go nodes {settings.nodes}"]
+    [reply] = yield _ask(step, {seat: commands}, "bestmove", settings.move_seconds)
+    if reply["status"] == "timeout":
+        # Some engines ignore a node limit, and search until they are stopped.
+        [reply] = yield _ask(step, {seat: ["stop"]}, "bestmove", settings.margin_seconds)
+    return reply
+
+
+def _ask(step: int, commands: dict[int, list[str]], until: str, seconds: float) -> Message:
+    questions = [
+        {"seat": seat, "send": send, "until": until, "timeoutSeconds": seconds}
+        for seat, send in commands.items()
+    ]
+    return {"type": "ask", "step": step, "questions": questions}
