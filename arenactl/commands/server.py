@@ -33,13 +33,13 @@ def server(
     context.obj = folder
     if context.invoked_subcommand:
         return
-    from arena_server.serving import listen, serve
+    from arena_server.serving import http_server, listen, serve
     from arenactl.logs import log_json
 
     log_json()
     with listen(host, port) as listener:
         _open_arena(context, folder)
-        serve(listener)
+        serve(http_server(), listener)
 
 
 @app.command()

@@ -1,0 +1,165 @@
+"""The mutations of a match client: claim a match, ask where to upload, submit the result."""
+
+from collections.abc import Iterator
+from typing import cast
+
+import strawberry
+from django.db import transaction
+from django.urls import reverse
+
+from arena_server import models
+from arena_server.api.callers import Caller
+from arena_server.api.graphql.ids import MatchID, TemporaryUploadID
+from arena_server.api.graphql.nodes import ErrorType, MatchType, ResultType, TemporaryUploadType
+from arena_server.files.signing import signed_url
+from arena_server.ladder.claims import claim
+from arena_server.ladder.results import RefusedError, SeatSubmission, Submission, ensure_unfinished, record
+from arena_server.models.files import release
+
+MAX_UPLOADS_A_CALL = 10
+
+
+def _client(info: strawberry.Info[Caller, None], action: str) -> Caller:
+    if not info.context.user.is_client:
+        raise RefusedError(f"Only arena clients can {action}.")
+    return info.context
+
+
+def _mistake(field: str, message: str) -> ErrorType:
+    return ErrorType(field=field, messages=[message])
+
+
+@strawberry.type
+class GetNextMatch:
+    match: MatchType | None
+    errors: list[ErrorType]
+
+
+def get_next_match(info: strawberry.Info[Caller, None]) -> GetNextMatch | None:
+    caller = _client(info, "get matches")
+    match = claim(caller.token)
+    return GetNextMatch(match=MatchType.of(match, caller) if match else None, errors=[])
+
+
+@strawberry.input
+class RequestUploadUrlsInput:
+    count: int | None = None
+
+
+@strawberry.type
+class UploadUrlType:
+    upload: TemporaryUploadType
+    upload_url: str
+
+
+@strawberry.type
+class RequestUploadUrls:
+    uploads: list[UploadUrlType] | None
+    errors: list[ErrorType]
+
+
+def request_upload_urls(
+    info: strawberry.Info[Caller, None], input: RequestUploadUrlsInput
+) -> RequestUploadUrls | None:
+    caller = _client(info, "request upload URLs")
+    if not input.count or not 1 <= input.count <= MAX_UPLOADS_A_CALL:
+        mistake = _mistake("count", f"Count must be between 1 and {MAX_UPLOADS_A_CALL}.")
+        return RequestUploadUrls(uploads=None, errors=[mistake])
+    slots = models.Upload.objects.bulk_create(models.Upload(client=caller.user) for _ in range(input.count))
+    uploads = [
+        UploadUrlType(
+            upload=TemporaryUploadType(database_id=slot.pk),
+            upload_url=signed_url(caller.request, "PUT", reverse("upload", args=[slot.pk])),
+        )
+        for slot in slots
+    ]
+    return RequestUploadUrls(uploads=uploads, errors=[])
+
+
+@strawberry.input
+class SubmitResultInput:
+    """The first three are required, but their absence is an input error and not a bad request."""
+
+    match: MatchID | None = None
+    type: str | None = None
+    game_steps: int | None = None
+    replay_file: TemporaryUploadID | None = None
+    arenaclient_log: TemporaryUploadID | None = None
+    bot1_log: TemporaryUploadID | None = None
+    bot2_log: TemporaryUploadID | None = None
+    bot1_data: TemporaryUploadID | None = None
+    bot2_data: TemporaryUploadID | None = None
+    bot1_avg_step_time: float | None = None
+    bot2_avg_step_time: float | None = None
+    bot1_tags: list[str | None] | None = None
+    bot2_tags: list[str | None] | None = None
+
+    def upload_ids(self) -> dict[str, int]:
+        named = {
+            "replayFile": self.replay_file,
+            "arenaclientLog": self.arenaclient_log,
+            "bot1Log": self.bot1_log,
+            "bot2Log": self.bot2_log,
+            "bot1Data": self.bot1_data,
+            "bot2Data": self.bot2_data,
+        }
+        return {field: pk for field, pk in named.items() if pk is not None}
+
+
+@strawberry.type
+class SubmitResult:
+    result: ResultType | None
+    errors: list[ErrorType]
+
+
+def submit_result(info: strawberry.Info[Caller, None], input: SubmitResultInput) -> SubmitResult | None:
+    caller = _client(info, "submit results")
+    with transaction.atomic():
+        if mistakes := list(_mistakes_in(input, caller.user)):
+            return SubmitResult(result=None, errors=mistakes)
+        match = models.Match.objects.get(pk=cast(MatchID, input.match))
+        # Before the slots are read: the submission that beat this one has used them up.
+        ensure_unfinished(match)
+        slots = models.Upload.objects.filter(pk__in=input.upload_ids().values())
+        files = {slot.pk: slot.file for slot in slots.select_related("file")}
+        result = record(match, _submission(input, caller.user, files))
+        slots.delete()
+        release(*files.values())
+    return SubmitResult(result=ResultType.of(result, caller), errors=[])
+
+
+def _mistakes_in(input: SubmitResultInput, client: models.User) -> Iterator[ErrorType]:
+    required = {"match": input.match, "type": input.type, "gameSteps": input.game_steps}
+    yield from (_mistake(field, "Required field") for field, value in required.items() if value is None)
+    if input.match and not client.assigned_matches.filter(pk=input.match).exists():
+        yield _mistake("match", "Match is not assigned to this arena client.")
+    if input.type is not None and input.type not in models.ResultType.values:
+        yield _mistake("type", f"Invalid result type. Must be one of: {models.ResultType.values}")
+    for field, pk in input.upload_ids().items():
+        if models.Upload.objects.filter(pk=pk).exclude(client=client).exists():
+            yield _mistake(field, "Upload does not belong to this arena client.")
+
+
+def _submission(
+    input: SubmitResultInput, client: models.User, files: dict[int, models.StoredFile | None]
+) -> Submission:
+    def file(upload: TemporaryUploadID | None) -> models.StoredFile | None:
+        if upload and not files.get(upload):
+            raise RefusedError("Upload not found in storage")
+        return files[upload] if upload else None
+
+    return Submission(
+        type=models.ResultType(cast(str, input.type)),
+        game_steps=cast(int, input.game_steps),
+        client=client,
+        replay=file(input.replay_file),
+        client_log=file(input.arenaclient_log),
+        seats=(
+            SeatSubmission(
+                input.bot1_avg_step_time, input.bot1_tags or (), file(input.bot1_log), file(input.bot1_data)
+            ),
+            SeatSubmission(
+                input.bot2_avg_step_time, input.bot2_tags or (), file(input.bot2_log), file(input.bot2_data)
+            ),
+        ),
+    )

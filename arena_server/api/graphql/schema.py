@@ -1,0 +1,53 @@
+from functools import partial
+
+import strawberry
+from graphql import GraphQLError
+from strawberry.extensions import MaxTokensLimiter
+from strawberry.schema.config import StrawberryConfig
+from strawberry.types import ExecutionContext
+
+from arena_server.api.callers import Caller
+from arena_server.api.graphql import match_client
+from arena_server.api.graphql.ids import SCALARS, database_id
+from arena_server.api.graphql.nodes import MatchType, Node, UserType
+from arena_server.models import Match
+
+
+@strawberry.type
+class ViewerType:
+    user: UserType
+
+
+@strawberry.type
+class Query:
+    @strawberry.field
+    def viewer(self, info: strawberry.Info[Caller, None]) -> ViewerType:
+        return ViewerType(user=UserType.of(info.context.user))
+
+    @strawberry.field
+    def node(self, info: strawberry.Info[Caller, None], id: strawberry.ID) -> Node | None:
+        pk = database_id("MatchType", id)
+        match = Match.objects.filter(pk=pk).first() if pk else None
+        return MatchType.of(match, info.context) if match else None
+
+
+@strawberry.type
+class Mutation:
+    get_next_match = strawberry.mutation(match_client.get_next_match)
+    request_upload_urls = strawberry.mutation(match_client.request_upload_urls)
+    submit_result = strawberry.mutation(match_client.submit_result)
+
+
+class _Schema(strawberry.Schema):
+    def process_errors(
+        self, errors: list[GraphQLError], execution_context: ExecutionContext | None = None
+    ) -> None:
+        """Log nothing. A refusal is the client's business, and the view raises whatever else there is."""
+
+
+schema = _Schema(
+    Query,
+    Mutation,
+    config=StrawberryConfig(scalar_map=SCALARS),
+    extensions=[partial(MaxTokensLimiter, max_token_count=2000)],
+)

@@ -1,0 +1,92 @@
+"""Rows as JSON. A file that the caller may not download shows as null, and so does its hash."""
+
+from typing import Any
+
+from django.urls import reverse
+
+from arena_server.api.callers import Caller
+from arena_server.files import downloads
+from arena_server.models import Bot, Match, Participation, Race, Result
+
+Json = dict[str, Any]
+
+
+def bot_json(bot: Bot, caller: Caller) -> Json:
+    zip = bot.zip if bot.shows_zip_to(caller.user) else None
+    data = bot.data if bot.shows_data_to(caller.user) else None
+    return {
+        "id": bot.pk,
+        "user": bot.owner_id,
+        "name": bot.name,
+        "created": bot.created,
+        "bot_zip": zip and _link(caller, "bot-zip", bot.pk),
+        "bot_zip_updated": bot.zip_updated,
+        "bot_zip_md5hash": zip and zip.md5,
+        "bot_zip_publicly_downloadable": bot.zip_is_public,
+        "bot_data_enabled": bot.data_enabled,
+        "bot_data": data and _link(caller, "bot-data", bot.pk),
+        "bot_data_md5hash": data and data.md5,
+        "bot_data_publicly_downloadable": bot.data_is_public,
+        "plays_race": {"id": Race.values.index(bot.race) + 1, "label": bot.race},
+        "type": bot.type,
+        "game_display_id": bot.game_display_id,
+        "trophies": [],
+    }
+
+
+def match_json(match: Match, caller: Caller) -> Json:
+    # Tags belong to authors, so two bots of one author share theirs.
+    tags = {(seat.bot.owner_id, tag) for seat in match.participations.all() for tag in seat.tags}
+    return {
+        "id": match.pk,
+        "map": match.map_id,
+        "created": match.created,
+        "started": match.started,
+        "assigned_to": match.assigned_to_id,
+        "round": match.round_id,
+        "requested_by": match.requested_by_id,
+        "require_trusted_arenaclient": match.requires_trusted_client,
+        "result": _result_json(match.result, caller) if match.status == Match.Status.FINISHED else None,
+        "tags": [{"user": user, "tag_name": tag} for user, tag in sorted(tags)],
+    }
+
+
+def _result_json(result: Result, caller: Caller) -> Json:
+    return {
+        "id": result.pk,
+        "match": result.match_id,
+        "winner": result.winner_id,
+        "type": result.type,
+        "created": result.created,
+        "replay_file": downloads.replay(result).url(caller.request),
+        "game_steps": result.game_steps,
+        "submitted_by": result.submitted_by_id,
+        "arenaclient_log": downloads.client_log(result).url(caller.request),
+        "replay_file_has_been_cleaned": False,
+        "arenaclient_log_has_been_cleaned": False,
+        **{f"bot{seat.seat}_name": seat.bot.name for seat in result.match.participations.all()},
+    }
+
+
+def participation_json(seat: Participation, caller: Caller) -> Json:
+    shows_log = seat.log_id is not None and seat.bot.shows_logs_to(caller.user)
+    return {
+        "id": seat.pk,
+        "match": seat.match_id,
+        "participant_number": seat.seat,
+        "bot": seat.bot_id,
+        "starting_elo": None,
+        "resultant_elo": None,
+        "elo_change": None,
+        "match_log": _link(caller, "match-log", seat.pk) if shows_log else None,
+        "avg_step_time": seat.avg_step_seconds,
+        "result": seat.outcome or None,
+        "result_cause": seat.cause or None,
+        "use_bot_data": seat.uses_data,
+        "update_bot_data": seat.saves_data,
+        "match_log_has_been_cleaned": seat.log_id is None,
+    }
+
+
+def _link(caller: Caller, route: str, pk: int) -> str:
+    return caller.request.build_absolute_uri(reverse(route, args=[pk]))

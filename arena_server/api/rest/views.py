@@ -1,0 +1,102 @@
+"""What can be read with a token. A private file is "Not found." to anyone who may not have it."""
+
+from collections.abc import Callable
+from functools import wraps
+
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404
+from pydantic_core import to_json
+
+from arena_server.api.callers import Caller, authenticate
+from arena_server.api.rest.listing import BotListing, MatchListing, ParticipationListing
+from arena_server.api.rest.replies import Json, bot_json, match_json, participation_json
+from arena_server.files import downloads
+from arena_server.files.sending import send
+from arena_server.models import Bot, Match, Participation
+
+_BOTS = Bot.objects.select_related("zip", "data")
+_PARTICIPATIONS = Participation.objects.select_related("bot")
+_MATCHES = Match.objects.select_related("game", "result__replay", "result__client_log").prefetch_related(
+    "participations__bot"
+)
+
+
+def _read(view: Callable[..., Json | HttpResponseBase]) -> Callable[..., HttpResponseBase]:
+    @wraps(view)
+    def answer(request: HttpRequest, **parameters: int) -> HttpResponseBase:
+        try:
+            caller = authenticate(request)
+            if request.method != "GET":
+                return _json({"detail": f'Method "{request.method}" not allowed.'}, 405, Allow="GET")
+            reply = view(caller, **parameters)
+        except PermissionDenied as refusal:
+            return _json({"detail": str(refusal)}, 403)
+        except ValidationError as mistakes:
+            return _json(mistakes.message_dict, 400)
+        return _json(reply, 200) if isinstance(reply, dict) else reply
+
+    return answer
+
+
+def _json(body: Json, status: int, **headers: str) -> HttpResponse:
+    # Django's encoder would cut times to milliseconds, and they would no longer equal GraphQL's.
+    return HttpResponse(to_json(body), "application/json", status, headers=headers)
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return _json({"detail": "Not found."}, 404)
+
+
+@_read
+def current_user(caller: Caller) -> Json:
+    return {"current_user": {"id": caller.user.pk, "username": caller.user.username}}
+
+
+@_read
+def matches(caller: Caller) -> Json:
+    return MatchListing.page(caller, _MATCHES, match_json)
+
+
+@_read
+def match(caller: Caller, pk: int) -> Json:
+    return match_json(get_object_or_404(_MATCHES, pk=pk), caller)
+
+
+@_read
+def participations(caller: Caller) -> Json:
+    return ParticipationListing.page(caller, _PARTICIPATIONS, participation_json)
+
+
+@_read
+def match_log(caller: Caller, pk: int) -> HttpResponseBase:
+    seat = get_object_or_404(_PARTICIPATIONS, pk=pk)
+    return _zip(caller, downloads.bot_log(seat), allowed=seat.bot.shows_logs_to(caller.user))
+
+
+@_read
+def bots(caller: Caller) -> Json:
+    return BotListing.page(caller, _BOTS, bot_json)
+
+
+@_read
+def bot(caller: Caller, pk: int) -> Json:
+    return bot_json(get_object_or_404(_BOTS, pk=pk), caller)
+
+
+@_read
+def bot_zip(caller: Caller, pk: int) -> HttpResponseBase:
+    bot = get_object_or_404(_BOTS, pk=pk)
+    return _zip(caller, downloads.bot_zip(bot), allowed=bot.shows_zip_to(caller.user))
+
+
+@_read
+def bot_data(caller: Caller, pk: int) -> HttpResponseBase:
+    bot = get_object_or_404(_BOTS, pk=pk)
+    return _zip(caller, downloads.bot_data(bot), allowed=bot.shows_data_to(caller.user))
+
+
+def _zip(caller: Caller, download: downloads.Download, *, allowed: bool) -> HttpResponseBase:
+    if not allowed:
+        raise Http404
+    return send(caller.request, download, "application/zip")

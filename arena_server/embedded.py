@@ -1,0 +1,30 @@
+"""An arena inside another program, such as the demo or a test."""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+from threading import Lock
+
+_only_arena = Lock()
+
+
+@contextmanager
+def running_arena(folder: Path) -> Iterator[str]:
+    """Serve the arena in `folder` on a free loopback port, and give its URL. One at a time in a process."""
+    from arena_server.serving import http_server, listen, serve, url_of
+    from arena_server.startup import open_arena
+
+    if _only_arena.locked():
+        raise RuntimeError("Django's settings are global, so a process can run only one arena at a time.")
+    # Django refuses to query from a thread that runs an event loop, as the caller's may.
+    with _only_arena, listen("127.0.0.1", 0) as listener, ThreadPoolExecutor(1, "arena") as thread:
+        thread.submit(open_arena, folder).result()
+        server = http_server()
+        url = url_of(listener)
+        serving = thread.submit(serve, server, listener)
+        try:
+            yield url
+        finally:
+            server.should_exit = True
+            serving.result()

@@ -1,0 +1,16 @@
+"""Django's storage on disk, made to outlast a power cut."""
+
+import os
+from pathlib import Path
+from typing import IO, Any
+
+from django.core.files.storage import FileSystemStorage
+
+
+class DiskStorage(FileSystemStorage):
+    def save(self, name: str | None, content: IO[Any], max_length: int | None = None) -> str:
+        name = super().save(name, content, max_length)
+        # The commit that names a file is durable, so the bytes must be by then.
+        with Path(self.path(name)).open("r+b") as saved:
+            os.fsync(saved.fileno())
+        return name

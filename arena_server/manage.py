@@ -1,0 +1,255 @@
+"""What the `arenactl server` subcommands do. Import it once an arena is open; call it off any event loop."""
+
+import tempfile
+import zipfile
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+from django.core.exceptions import ValidationError
+from django.db import OperationalError, connection, transaction
+from django.utils import timezone
+
+from arena_client.bot_zip import check_bot, detect_type, pack_folder
+from arena_core.bots import BotType
+from arena_core.errors import InputError, OutageError
+from arena_games.catalog import find_game
+from arena_server.ladder.queue import enqueue, locked_bots
+from arena_server.ladder.standings import standings_of
+from arena_server.models import Bot, Competition, Entry, Game, Map, Race, StoredFile, Token, User
+from arena_server.models.bots import BOT_NAME
+from arena_server.models.files import release
+from arena_server.standing import Standing
+
+DEFAULT_GAME = "chess"
+EXAMPLES_AUTHOR = "examples"
+
+Named = TypeVar("Named", Bot, Map, Competition)
+
+
+@contextmanager
+def _command() -> Iterator[None]:
+    """Explain a failing disk, and leave no connection in a thread that may outlive this arena."""
+    try:
+        yield
+    except (OSError, OperationalError) as error:
+        raise OutageError(
+            "StorageFailed",
+            f"The arena's storage failed ({error}). Check its free space and permissions, and try again.",
+        ) from error
+    finally:
+        connection.close()
+
+
+@_command()
+@transaction.atomic
+def add_user(name: str, *, client: bool = False, untrusted: bool = False, staff: bool = False) -> User:
+    if untrusted and not client:
+        raise InputError("BadUser", "Only a client can be untrusted. Add --client, or leave out --untrusted.")
+    user_type = User.Type.ARENA_CLIENT if client else User.Type.WEBSITE_USER
+    user = User(username=name, type=user_type, is_trusted=client and not untrusted, is_staff=staff)
+    user.set_unusable_password()
+    try:
+        user.clean_fields()
+    except ValidationError as error:
+        raise InputError(
+            "BadUserName", f"{name!r} cannot be a user's name. Use 1 to 150 letters, digits and @.+-_"
+        ) from error
+    if User.objects.filter(username=name).exists():
+        raise InputError("NameTaken", f"There is already a user {name!r}. Choose another name.")
+    user.save()
+    return user
+
+
+@_command()
+def add_token(user: str) -> str:
+    return Token.issue(_user(user))
+
+
+@_command()
+def add_bot(
+    source: Path,
+    *,
+    owner: str,
+    name: str | None = None,
+    bot_type: BotType | None = None,
+    race: str | None = None,
+    game: str | None = None,
+    save_data: bool | None = None,
+    data: Path | None = None,
+    public: bool | None = None,
+) -> Bot:
+    """Add a bot from a zip or folder, or replace its zip. What is None then stays as it was, but the type."""
+    if name is None:
+        name = source.resolve().name if source.is_dir() else source.stem
+    _check_bot_options(name, race, data)
+    author = _user(owner)
+    with ExitStack() as files:
+        archive = files.enter_context(_zipped(source))
+        bot_type = bot_type or detect_type(archive, name)
+        check_bot(archive, name=name, bot_type=bot_type)
+        new_zip = files.enter_context(_storing(archive))
+        new_data = files.enter_context(_storing(data)) if data else None
+        with transaction.atomic():
+            bot = _own_or_new_bot(name, author, game, new_zip)
+            bot.type = bot_type
+            bot.race = race.upper() if race else bot.race
+            bot.data_enabled = (bot.data_enabled or bool(data)) if save_data is None else save_data
+            if public is not None:
+                bot.zip_is_public = bot.data_is_public = public
+            _save_with_files(bot, new_zip, new_data)
+    return bot
+
+
+@_command()
+def add_examples(game: str = DEFAULT_GAME) -> list[str]:
+    """Add or refresh the game's example bots, and give their names."""
+    examples = find_game(game).example_bots
+    if not examples:
+        raise InputError("NoExamples", f"The game {game!r} has no example bots. Add your own with add-bot.")
+    if not User.objects.filter(username=EXAMPLES_AUTHOR).exists():
+        add_user(EXAMPLES_AUTHOR)
+    for folder in examples.values():
+        add_bot(folder, owner=EXAMPLES_AUTHOR, game=game, save_data=(folder / "data").is_dir())
+    return list(examples)
+
+
+@_command()
+def add_map(file: Path) -> Map:
+    if not file.name.isprintable():
+        raise InputError("BadMapName", f"{file.name!r} cannot be a map's name. Rename the file.")
+    with _storing(file) as stored, transaction.atomic():
+        map = Map.objects.filter(name=file.stem).first() or Map(name=file.stem, file=stored)
+        replaced, map.file, map.file_name = map.file, stored, file.name
+        map.save()
+        release(replaced)
+    return map
+
+
+@_command()
+@transaction.atomic
+def add_match(bot1: str, bot2: str, *, count: int = 1, map_name: str | None = None) -> list[int]:
+    """Request matches in the name of the first bot's author, and give their numbers."""
+    first, second = _bots_of_one_game([bot1, bot2])
+    map = _named(Map, map_name, "add-map") if map_name else None
+    return [enqueue(first, second, map, requested_by=first.owner).pk for _ in range(count)]
+
+
+@_command()
+@transaction.atomic
+def add_round_robin(
+    name: str, bots: Sequence[str], *, rounds: int | None = 1, maps: Sequence[str] = ()
+) -> Competition:
+    """With `rounds` None, it plays for ever."""
+    if not (name.strip() and name.isprintable() and len(name) <= 50):
+        raise InputError("BadName", f"{name!r} cannot be a round robin's name. Use 1 to 50 characters.")
+    if Competition.objects.filter(name=name).exists():
+        raise InputError("NameTaken", f"There is already a round robin {name!r}. Choose another name.")
+    if not 2 <= len(bots) == len(set(bots)):
+        raise InputError("BadEntries", "A round robin needs two or more different bots. Name each once.")
+    entrants = _bots_of_one_game(bots)
+    competition = Competition.objects.create(name=name, game=entrants[0].game, round_limit=rounds)
+    competition.maps.set(_named(Map, map, "add-map") for map in maps)
+    Entry.objects.bulk_create(Entry(competition=competition, bot=bot) for bot in entrants)
+    return competition
+
+
+@_command()
+def standings(name: str) -> list[Standing]:
+    """Best first."""
+    return standings_of(_named(Competition, name, "add-round-robin"))
+
+
+def _user(name: str) -> User:
+    if name.isprintable() and (user := User.objects.filter(username=name).first()):
+        return user
+    raise _unknown("User", name, "add-user")
+
+
+def _named(model: type[Named], name: str, command: str) -> Named:
+    if name.isprintable() and (row := model.objects.filter(name=name).first()):
+        return row
+    raise _unknown(model.__name__, name, command)
+
+
+def _unknown(kind: str, name: str, command: str) -> InputError:
+    advice = f"Check its spelling and case, or add it with `arenactl server {command}`."
+    return InputError(f"Unknown{kind}", f"There is no {kind.lower()} {name!r}. {advice}")
+
+
+def _bots_of_one_game(names: Sequence[str]) -> list[Bot]:
+    first, *others = bots = [_named(Bot, name, "add-bot") for name in names]
+    for other in others:
+        if other.game != first.game:
+            raise InputError(
+                "DifferentGames",
+                f"{first.name} plays {first.game.name}, but {other.name} plays {other.game.name}. "
+                "Name bots of one game.",
+            )
+    return bots
+
+
+def _check_bot_options(name: str, race: str | None, data: Path | None) -> None:
+    if not BOT_NAME.match(name):
+        raise InputError(
+            "BadBotName", f"{name!r} cannot be a bot's name. Give --name 1 to 50 of A-Z a-z 0-9 . _ -"
+        )
+    if race and race.upper() not in Race.values:
+        raise InputError("BadRace", f"There is no race {race!r}. Use one of {', '.join(Race.values)}.")
+    if data and not zipfile.is_zipfile(data):
+        raise InputError(
+            "BadBotData", f"{data} is not a readable zip. Zip the contents of the bot's data folder."
+        )
+
+
+def _own_or_new_bot(name: str, owner: User, game: str | None, zip: StoredFile) -> Bot:
+    bot = Bot.objects.filter(name=name).first()
+    if not bot:
+        return Bot(name=name, owner=owner, game=_game(game or DEFAULT_GAME), zip=zip)
+    if bot.owner != owner:
+        raise InputError("NameTaken", f"The bot {name} belongs to {bot.owner}. Choose another --name.")
+    if game and _game(game) != bot.game:
+        raise InputError("NameTaken", f"The bot {name} plays {bot.game.name}. Choose another --name.")
+    return bot
+
+
+def _game(name_or_folder: str) -> Game:
+    found = find_game(name_or_folder)
+    facts = {"replay_extension": found.spec.replay_extension}
+    return Game.objects.update_or_create(name=found.name, defaults=facts)[0]
+
+
+def _save_with_files(bot: Bot, zip: StoredFile, data: StoredFile | None) -> None:
+    if data and bot.pk in locked_bots():
+        raise InputError(
+            "BotDataLocked", f"A running match will overwrite {bot.name}'s Bot Data. Wait until it has ended."
+        )
+    replaced = bot.zip, bot.data
+    if zip.md5 != bot.zip.md5:
+        bot.zip_updated = timezone.now()
+    bot.zip = zip
+    bot.data = data or bot.data
+    bot.save()
+    release(*replaced)
+
+
+@contextmanager
+def _zipped(source: Path) -> Iterator[Path]:
+    if not source.is_dir():
+        yield source
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        archive = Path(scratch, f"{source.resolve().name}.zip")
+        pack_folder(source, archive)
+        yield archive
+
+
+@contextmanager
+def _storing(path: Path) -> Iterator[StoredFile]:
+    try:
+        source = path.open("rb")
+    except OSError as error:
+        raise InputError("Unreadable", f"Cannot read {path} ({error.strerror}). Check the path.") from error
+    with source, StoredFile.storing(source) as file:
+        yield file

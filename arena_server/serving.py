@@ -1,0 +1,62 @@
+"""Serves the open arena over HTTP."""
+
+import socket
+from contextlib import closing
+
+import structlog
+import uvicorn
+from django.core.handlers.asgi import ASGIHandler
+from django.db import connection
+from django.urls import get_resolver
+
+from arena_core.errors import InputError
+
+log = structlog.get_logger()
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
+    except OSError as error:
+        cause = str(error.strerror).partition(" (")[0]
+        raise InputError(
+            "CannotListen", f"Cannot listen on {host} port {port} ({cause}). Choose another --host or --port."
+        ) from error
+    # asyncio sets this only on sockets that it made. Without it, every reply waits 40 ms for an ACK.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def url_of(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    return f"http://[{host}]:{port}" if listener.family is socket.AF_INET6 else f"http://{host}:{port}"
+
+
+def http_server() -> uvicorn.Server:
+    # Import the views and build the schema now, not during the first claim.
+    get_resolver().check()
+    config = uvicorn.Config(
+        ASGIHandler(),
+        lifespan="off",
+        ws="none",
+        log_config=None,
+        log_level="warning",
+        # An access log would hold signatures.
+        access_log=False,
+        # Longer than clients keep an idle connection, so that we never close one as they reuse it.
+        timeout_keep_alive=75,
+        timeout_graceful_shutdown=10,
+    )
+    return uvicorn.Server(config)
+
+
+def serve(server: uvicorn.Server, listener: socket.socket) -> None:
+    """Run until SIGINT, SIGTERM or `server.should_exit`."""
+    # SQLite folds in and deletes its write-ahead log when the last connection closes.
+    # One that stays open spares every request that work.
+    with closing(connection):
+        connection.introspection.table_names()
+        log.info("arena listening", url=url_of(listener))
+        server.run([listener])

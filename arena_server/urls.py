@@ -1,0 +1,24 @@
+from django.urls import path
+
+from arena_server.api.graphql.views import graphql
+from arena_server.api.rest import views as rest
+from arena_server.files import views as files
+from arena_server.health import healthz
+
+urlpatterns = [
+    path("healthz", healthz),
+    path("graphql/", graphql),
+    path("api/auth/", rest.current_user),
+    path("api/matches/", rest.matches),
+    path("api/matches/<int:pk>/", rest.match),
+    path("api/match-participations/", rest.participations),
+    path("api/match-participations/<int:pk>/match-log/", rest.match_log, name="match-log"),
+    path("api/bots/", rest.bots),
+    path("api/bots/<int:pk>/", rest.bot),
+    path("api/bots/<int:pk>/zip/", rest.bot_zip, name="bot-zip"),
+    path("api/bots/<int:pk>/data/", rest.bot_data, name="bot-data"),
+    path("files/<slug:kind>/<int:row_id>/<str:file_name>", files.download, name="download"),
+    path("uploads/<int:upload_id>", files.upload, name="upload"),
+]
+
+handler404 = rest.not_found

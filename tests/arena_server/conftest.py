@@ -1,0 +1,34 @@
+import shutil
+
+import httpx
+import pytest
+from django.core.management import call_command
+from django.db import connection
+
+from arena_server.embedded import running_arena
+
+from tests.support.arena import Arena, manage, write_game
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("arena")
+    with running_arena(folder) as url, httpx.Client(base_url=url, trust_env=False, timeout=60) as http:
+        yield http, folder
+
+
+@pytest.fixture
+def arena(server, tmp_path):
+    """A running arena that has only the authors alice and bob."""
+    http, folder = server
+    call_command("flush", interactive=False, inhibit_post_migrate=True, verbosity=0)
+    shutil.rmtree(folder / "files", ignore_errors=True)
+    manage.add_user("alice")
+    manage.add_user("bob")
+    yield Arena(http, folder, tmp_path, write_game(tmp_path / "game"))
+    connection.close()
+
+
+@pytest.fixture
+def client(arena):
+    return arena.client()
