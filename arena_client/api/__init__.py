@@ -1,5 +1,6 @@
 """Talks to an arena as one match client. docs/aiarena.md says what it guards against."""
 
+from arena_client.api.client import ArenaApi
 from arena_client.api.values import (
     BotFiles,
     ClaimedMatch,
@@ -10,4 +11,13 @@ from arena_client.api.values import (
     Submission,
 )
 
-__all__ = ["BotFiles", "ClaimedMatch", "Client", "Download", "MatchState", "Participant", "Submission"]
+__all__ = [
+    "ArenaApi",
+    "BotFiles",
+    "ClaimedMatch",
+    "Client",
+    "Download",
+    "MatchState",
+    "Participant",
+    "Submission",
+]

@@ -1,0 +1,209 @@
+"""One token's dealings with an arena. After anything but clear success, it reads to learn the truth."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+
+import httpx
+
+from arena_client.api import replies
+from arena_client.api.connection import Connection
+from arena_client.api.delivery import send_by_graphql, send_by_rest
+from arena_client.api.errors import RefusalError, ladder_off
+from arena_client.api.result_form import ResultForm
+from arena_client.api.values import BotFiles, ClaimedMatch, Client, MatchState, Participant, Submission
+from arena_core.errors import ExplainedError, InputError, OutageError
+from arena_core.verdict import SEATS, Result
+
+_RECENT_MATCHES = 20
+_REST_SETTLING_SECONDS = 60  # The site may still commit a request after its gateway has given up on it.
+_RESULT_SPELLINGS = {result.upper(): result.value for result in Result}
+
+Sender = Callable[[Connection, ResultForm], Awaitable[None]]
+
+
+class ArenaApi:
+    def __init__(self, url: str, token: str, *, transport: httpx.AsyncBaseTransport | None = None) -> None:
+        self._connection = Connection(url, token, transport)
+        self._client: Client | None = None
+        self._may_hold_a_match = True
+        # Overlapping claims take two matches, and overlapping REST results move a rating twice.
+        self._claiming, self._submitting = asyncio.Lock(), asyncio.Lock()
+
+    async def aclose(self) -> None:
+        await self._connection.aclose()
+
+    async def identify(self) -> Client:
+        """Check the URL and the token, without claiming anything."""
+        if self._client is None:
+            try:
+                viewer = await self._connection.graphql(replies.VIEWER, "viewer", replies.Viewer)
+            except RefusalError as refusal:
+                if refusal.is_final:
+                    raise self._connection.unexpected(f"another API's error ({refusal.words})") from None
+                raise
+            if not viewer or not viewer.user:
+                raise self._connection.bad_token()
+            if viewer.user.type != "ARENA_CLIENT":
+                raise InputError(
+                    "NotAClient",
+                    f"The token belongs to {viewer.user.username[:60]!r}, who is not an arena client. "
+                    "Ask the arena's staff for a client's token.",
+                )
+            self._client = Client(viewer.user.database_id, viewer.user.username)
+        return self._client
+
+    async def claim(self) -> ClaimedMatch | None:
+        """The match that the token holds, or else a new one, or None if there is nothing to play."""
+        async with self._claiming:
+            client = await self.identify()
+            match = await self._held_match(client) if self._may_hold_a_match else None
+            if match is None:
+                self._may_hold_a_match = True  # It stays so if the reply is lost.
+                match = await self._next_match()
+            self._may_hold_a_match = match is not None
+            return await self._describe(match) if match else None
+
+    async def read(self, number: int) -> MatchState:
+        """With fresh URLs. Never claim to refresh a match: once it has ended, that takes another."""
+        client, match = await self.identify(), await self._match(number)
+        if match is None:
+            return MatchState(is_open=False, is_ours=False, result=None, bots={}, map=None)
+        result = match.result
+        return MatchState(
+            is_open=result is None,
+            is_ours=_is_by(result, client),
+            result=_RESULT_SPELLINGS.get(result.type, result.type) if result else None,
+            bots={bot.database_id: self._files(bot) for bot in (match.participant1, match.participant2)},
+            map=self._connection.download(match.map.download_link if match.map else None),
+        )
+
+    async def bot_files(self, bot_id: int) -> BotFiles:
+        """A file is None if there is none, or if this token may not have it."""
+        bot = await self._connection.get(f"api/bots/{bot_id}/", replies.StoredBot)
+        if bot is None:
+            raise InputError("UnknownBot", f"The arena has no bot with the id {bot_id}. Check the id.")
+        return BotFiles(self._connection.download(bot.bot_zip), self._connection.download(bot.bot_data))
+
+    async def submit(self, submission: Submission) -> bool:
+        """Try once. True if the arena has our result, and False if the match ended some other way.
+
+        OutageError means that it may still be open, and InputError "ResultRefused" that it is
+        open and will never take this submission.
+        """
+        async with self._submitting:
+            form = ResultForm.of(submission)
+            outcome = await self._try(send_by_graphql, form)
+            # GraphQL names the replay after both bots and the map, in a column too short for long names.
+            if isinstance(outcome, RefusalError) and "value too long" in outcome.words:
+                outcome = await self._try(send_by_rest, form, settling_seconds=_REST_SETTLING_SECONDS)
+            if isinstance(outcome, OutageError):
+                raise _as_final(outcome, form.number)
+            return outcome
+
+    async def _try(self, send: Sender, form: ResultForm, settling_seconds: float = 0) -> bool | OutageError:
+        """Whether the match ended with our result, or the failure if a read shows it still open."""
+        client = await self.identify()
+        try:
+            await send(self._connection, form)
+        except OutageError as error:
+            failure = error
+        else:
+            return True
+        failure.retry_after_seconds = max(failure.retry_after_seconds, settling_seconds)
+        try:
+            status = await self._connection.graphql(
+                replies.READ_STATUS, "node", replies.Status, id=replies.match_id(form.number)
+            )
+        except OutageError:
+            raise failure from None  # It holds the first cause, and how long to wait.
+        if status is None:
+            return False
+        return _is_by(status.result, client) if status.result else failure
+
+    async def _held_match(self, client: Client) -> replies.Match | None:
+        """Claiming again would reissue it too, but only while the site's staff leave that switched on."""
+        recent = await self._connection.get(
+            "api/matches/",
+            replies.MatchList,
+            assigned_to=client.id,
+            ordering="-started",
+            limit=_RECENT_MATCHES,
+        )
+        if recent is None:
+            raise self._connection.unexpected("no list of matches")
+        for listed in reversed(recent.results):
+            if listed.result is None and listed.assigned_to == client.id:
+                match = await self._match(listed.id)
+                if match and match.result is None:
+                    return match
+        return None
+
+    async def _next_match(self) -> replies.Match | None:
+        try:
+            claim = await self._connection.graphql(replies.CLAIM, "getNextMatch", replies.Claim)
+        except RefusalError as refusal:
+            if "Failed to start match" in refusal.words:
+                return None
+            if "ladder is currently disabled" in refusal.words:
+                raise ladder_off() from None
+            raise
+        if claim is None:
+            raise self._connection.unexpected("neither a match nor an error")
+        return claim.match
+
+    async def _match(self, number: int) -> replies.Match | None:
+        return await self._connection.graphql(
+            replies.READ_MATCH, "node", replies.Match, id=replies.match_id(number)
+        )
+
+    async def _describe(self, match: replies.Match) -> ClaimedMatch:
+        """GraphQL offers Bot Data whenever some is stored. Only REST says whether this match may use it."""
+        listed = await self._connection.get(
+            "api/match-participations/", replies.ParticipationList, match=match.database_id
+        )
+        seats = {seat.participant_number: seat for seat in listed.results} if listed else {}
+        if match.started is None or seats.keys() != set(SEATS):
+            raise self._connection.unexpected("a match that has no start or no seats")
+        return ClaimedMatch(
+            number=match.database_id,
+            started_at=match.started,
+            participants=(
+                self._participant(match.participant1, seats[1]),
+                self._participant(match.participant2, seats[2]),
+            ),
+            map_name=match.map.name if match.map else None,
+        )
+
+    def _participant(self, bot: replies.Bot, seat: replies.Participation) -> Participant:
+        stored = self._files(bot)
+        data = stored.data if seat.use_bot_data else None
+        return Participant(
+            bot_id=bot.database_id,
+            name=bot.name,
+            display_id=bot.game_display_id,
+            type=bot.type,
+            race=bot.plays_race.label,
+            files=BotFiles(stored.zip, data),
+            uses_data=data is not None,
+            saves_data=seat.use_bot_data and seat.update_bot_data,
+        )
+
+    def _files(self, bot: replies.Bot) -> BotFiles:
+        return BotFiles(
+            self._connection.download(bot.bot_zip_url), self._connection.download(bot.bot_data_url)
+        )
+
+
+def _is_by(result: replies.StoredResult | None, client: Client) -> bool:
+    return bool(result and result.submitted_by and result.submitted_by.username == client.username)
+
+
+def _as_final(failure: OutageError, number: int) -> ExplainedError:
+    """For a match known to be open. A lost upload slot is not final, since a retry gets new ones."""
+    if isinstance(failure, RefusalError) and failure.is_final and "TemporaryUpload" not in failure.words:
+        return InputError(
+            "ResultRefused",
+            f"The arena will not take the result of match {number} ({failure.words}). "
+            "Ask its staff to cancel the match, or let it time out.",
+        )
+    return failure

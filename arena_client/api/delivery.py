@@ -1,0 +1,95 @@
+"""The two ways to send a result. Each returns only on clear success; an error proves nothing."""
+
+import asyncio
+import io
+from collections.abc import AsyncIterator
+from contextlib import ExitStack
+from http import HTTPStatus
+from typing import BinaryIO
+
+import httpx
+import structlog
+from pydantic.alias_generators import to_camel
+
+from arena_client.api import replies
+from arena_client.api.connection import Connection
+from arena_client.api.errors import RefusalError, ladder_off
+from arena_client.api.result_form import REPLAY, Content, ResultForm, open_content
+from arena_core.errors import OutageError
+
+_CHUNK_BYTES = 2**20
+
+log = structlog.get_logger()
+
+
+async def send_by_graphql(connection: Connection, form: ResultForm) -> None:
+    fields = {"match": replies.match_id(form.number), **form.values, **await _upload_files(connection, form)}
+    given = {to_camel(field): value for field, value in fields.items()}
+    if not await connection.graphql(replies.SUBMIT, "submitResult", replies.Submitted, input=given):
+        raise connection.unexpected("neither a result nor an error")
+
+
+async def send_by_rest(connection: Connection, form: ResultForm) -> None:
+    with ExitStack() as stack:
+        files = {
+            field: (
+                "replay.SC2Replay" if field == REPLAY else f"{field}.zip",
+                stack.enter_context(open_content(content)),
+            )
+            for field, content in form.files.items()
+        }
+        response = await connection.call(
+            "POST",
+            "api/arenaclient/v2/submit-result/",
+            data={"match": form.number, **form.values},
+            files=files,
+        )
+    if response.status_code == HTTPStatus.BAD_REQUEST:
+        raise RefusalError(connection.quote(response.text), is_final=True)
+    if response.status_code != HTTPStatus.CREATED:
+        is_off = "ladder is currently disabled" in response.text
+        raise ladder_off() if is_off else connection.unexpected(f"status {response.status_code}")
+
+
+async def _upload_files(connection: Connection, form: ResultForm) -> dict[str, str]:
+    """Returns only slots that were filled: naming an empty one stores the result and skips its ratings."""
+    if not form.files:
+        return {}
+    slots = await connection.graphql(
+        replies.REQUEST_UPLOADS, "requestUploadUrls", replies.UploadSlots, input={"count": len(form.files)}
+    )
+    if not slots or len(slots.uploads) < len(form.files):
+        raise connection.unexpected("too few upload slots")
+    filled = {}
+    for (field, content), slot in zip(form.files.items(), slots.uploads, strict=False):
+        url = connection.file_url(slot.upload_url)
+        is_stored = await _put(connection, url, content)
+        if not is_stored:
+            # No retry would make it fit, and the result matters more than any one file.
+            log.warning("file too large for the arena", number=form.number, file=field)
+            if field == REPLAY and form.replay_stand_in:
+                is_stored = await _put(connection, url, form.replay_stand_in)
+        if is_stored:
+            filled[field] = slot.upload.id
+    return filled
+
+
+async def _put(connection: Connection, url: httpx.URL, content: Content) -> bool:
+    """False if the file is too large."""
+    with open_content(content) as file:
+        # Without a length the body would be sent in chunks, which the store refuses.
+        headers = {"Content-Length": str(file.seek(0, io.SEEK_END))}
+        file.seek(0)
+        response = await connection.send("PUT", url, headers=headers, content=_chunks(file))
+    if response.status_code not in (HTTPStatus.OK, HTTPStatus.REQUEST_ENTITY_TOO_LARGE):
+        raise OutageError(
+            "UploadFailed",
+            f"The arena's file store refused an upload (status {response.status_code}). "
+            "If this lasts, ask the arena's staff.",
+        )
+    return response.is_success
+
+
+async def _chunks(file: BinaryIO) -> AsyncIterator[bytes]:
+    while chunk := await asyncio.to_thread(file.read, _CHUNK_BYTES):
+        yield chunk

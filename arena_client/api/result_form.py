@@ -1,0 +1,61 @@
+"""A submission as the site can safely take it. Fields have their REST names."""
+
+import io
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO, Self
+
+from arena_client.api.values import Submission
+from arena_core.verdict import Verdict
+
+REPLAY = "replay_file"
+_MAX_STEPS = 2**31 - 1
+_MAX_TAG_CHARACTERS = 100
+
+Content = Path | bytes
+
+
+@dataclass(frozen=True)
+class ResultForm:
+    number: int
+    values: dict[str, str | float | list[str]]
+    files: dict[str, Content]
+    replay_stand_in: bytes | None
+    """Says why there is no replay, for the result types that the site refuses without one."""
+
+    @classmethod
+    def of(cls, submission: Submission) -> Self:
+        verdict = submission.verdict
+        was_played = verdict.result.needs_replay
+        paths = {REPLAY: submission.replay, "arenaclient_log": submission.proxy_log}
+        paths["bot1_log"], paths["bot2_log"] = submission.logs
+        # The site overwrites Bot Data with whatever it is sent, even by a match that never began.
+        if was_played:
+            paths["bot1_data"], paths["bot2_data"] = submission.data
+        files: dict[str, Content] = {
+            field: path for field, path in paths.items() if path and path.is_file() and path.stat().st_size
+        }
+        stand_in = f"This match has no replay. {verdict.message}\n".encode() if was_played else None
+        if stand_in:
+            files.setdefault(REPLAY, stand_in)
+        return cls(submission.number, _values(verdict), files, stand_in)
+
+
+def open_content(content: Content) -> BinaryIO:
+    return content.open("rb") if isinstance(content, Path) else io.BytesIO(content)
+
+
+def _values(verdict: Verdict) -> dict[str, str | float | list[str]]:
+    values: dict[str, str | float | list[str]] = {
+        "type": verdict.result.value,
+        "game_steps": min(max(verdict.steps, 0), _MAX_STEPS),
+    }
+    for number, seat in enumerate(verdict.seats, start=1):
+        if seat.avg_step_seconds is not None and math.isfinite(seat.avg_step_seconds):
+            values[f"bot{number}_avg_step_time"] = seat.avg_step_seconds
+        # The site tidies tags itself, but over REST one NUL costs the whole result.
+        printable = ("".join(filter(str.isprintable, tag)).strip()[:_MAX_TAG_CHARACTERS] for tag in seat.tags)
+        if tags := [tag for tag in printable if tag]:
+            values[f"bot{number}_tags"] = tags
+    return values

@@ -1,0 +1,265 @@
+"""A small working stand-in for aiarena.net and its file store, with the site's faults."""
+
+import asyncio
+import email
+import email.policy
+import json
+from base64 import b64decode
+from collections import defaultdict
+from dataclasses import dataclass, field
+from itertools import count
+from types import SimpleNamespace
+
+import httpx
+from graphql import build_schema, graphql_sync
+
+from arena_client.api import ArenaApi, Submission
+from arena_core.verdict import Reason, Verdict
+
+URL, STORE, TOKEN = "https://arena.example", "https://store.example", "5ec7e7" * 6
+USER = {"databaseId": 5, "username": "client-1"}
+WIN = Verdict.played(1, Reason.RULES, "Bob was checkmated.")
+LADDER_OFF = "The ladder is currently disabled."
+FILE_FIELDS = ("replayFile", "arenaclientLog", "bot1Log", "bot2Log", "bot1Data", "bot2Data")
+
+SCHEMA = build_schema("""
+    type User { databaseId: Int, username: String, type: String }
+    type Viewer { user: User }
+    type Race { label: String }
+    type Bot {
+        databaseId: Int, name: String, gameDisplayId: String, type: String, playsRace: Race
+        botZipUrl: String, botDataUrl: String
+    }
+    type Map { name: String, downloadLink: String }
+    type Result { id: ID, type: String, submittedBy: User }
+    type MatchType {
+        databaseId: Int, started: String, result: Result, map: Map, participant1: Bot, participant2: Bot
+    }
+    type FieldError { field: String, messages: [String] }
+    type Upload { id: ID }
+    type Slot { upload: Upload, uploadUrl: String }
+    type GetNextMatch { match: MatchType, errors: [FieldError]! }
+    type RequestUploadUrls { uploads: [Slot], errors: [FieldError] }
+    type SubmitResult { result: Result, errors: [FieldError] }
+    input RequestUploadUrlsInput { count: Int! }
+    input SubmitResultInput {
+        match: ID!, type: String!, gameSteps: Int!, bot1AvgStepTime: Float, bot2AvgStepTime: Float
+        bot1Tags: [String], bot2Tags: [String], replayFile: ID, arenaclientLog: ID
+        bot1Log: ID, bot2Log: ID, bot1Data: ID, bot2Data: ID
+    }
+    type Query { viewer: Viewer, node(id: ID!): MatchType }
+    type Mutation {
+        getNextMatch: GetNextMatch
+        requestUploadUrls(input: RequestUploadUrlsInput!): RequestUploadUrls
+        submitResult(input: SubmitResultInput!): SubmitResult
+    }
+""")
+OPERATIONS = (*SCHEMA.query_type.fields, *SCHEMA.mutation_type.fields)
+
+
+def submission(number=1, verdict=WIN, **files):
+    absent = {"replay": None, "proxy_log": None, "logs": (None, None), "data": (None, None)}
+    return Submission(number, verdict, **{**absent, **files})
+
+
+def operation(request):
+    """A GraphQL request's top field, PUT for an upload, and otherwise the path."""
+    if request.url.path == "/graphql/":
+        query = json.loads(request.content)["query"]
+        return next(name for name in OPERATIONS if name in query)
+    return "PUT" if request.method == "PUT" else request.url.path
+
+
+@dataclass
+class SiteMatch:
+    number: int
+    names: tuple = ("Ann", "Bob")
+    data: list = field(default_factory=lambda: [b"old", None])
+    uses_data: bool = True
+    saves_data: bool = True
+    map_name: str | None = "Plains"
+    holder: int | None = None
+    result: dict | None = None
+    received: dict = field(default_factory=dict)
+    times_rated: int = 0
+
+    def cancel(self):
+        self.result = {"type": "MATCHCANCELLED", "submittedBy": None}
+
+
+@dataclass
+class Lost:
+    """The site does the work, and the client gets this in place of the reply."""
+
+    instead: httpx.Response | Exception
+
+
+class Site:
+    def __init__(self):
+        self.matches, self.uploads, self.requests = {}, {}, []
+        self.faults = defaultdict(list)
+        """By operation, what its next requests meet: a response, an exception, Lost, or None for no fault."""
+        self.is_ladder_on = self.reissues = True
+        self.user_type, self.files_url = "ARENA_CLIENT", STORE
+        self._serials = count(1)
+        self._held_on_arrival = None
+
+    def client(self, url=URL, token=TOKEN):
+        return ArenaApi(url, token, transport=httpx.MockTransport(self._handle))
+
+    def queue(self, **facts):
+        match = SiteMatch(len(self.matches) + 1, **facts)
+        self.matches[match.number] = match
+        return match
+
+    @property
+    def held(self):
+        return [m.number for m in self.matches.values() if m.holder == USER["databaseId"] and not m.result]
+
+    @property
+    def operations(self):
+        return [operation(request) for request in self.requests]
+
+    async def _handle(self, request):
+        self.requests.append(request)
+        faults = self.faults[operation(request)]
+        fault = faults.pop(0) if faults else None
+        if fault is None or isinstance(fault, Lost):
+            # The site checks before it writes, and takes no lock in between.
+            held = self.held
+            await asyncio.sleep(0)
+            self._held_on_arrival = held
+            response = self._serve(request)
+            fault = fault.instead if fault else response
+        if isinstance(fault, Exception):
+            raise fault
+        return fault
+
+    def _serve(self, request):
+        if request.method == "PUT":
+            return self._put(request)
+        if request.headers.get("Authorization") != f"Token {TOKEN}":
+            return httpx.Response(403, html="<h1>Forbidden</h1>")
+        match request.url.path.strip("/").split("/"):
+            case ["graphql"]:
+                return self._graphql(json.loads(request.content))
+            case ["api", "matches"]:
+                holder = int(request.url.params["assigned_to"])
+                mine = [m for m in reversed(self.matches.values()) if m.holder == holder]
+                rows = [{"id": m.number, "assigned_to": holder, "result": m.result} for m in mine]
+                return httpx.Response(200, json={"results": rows[: int(request.url.params["limit"])]})
+            case ["api", "match-participations"]:
+                played = self.matches[int(request.url.params["match"])]
+                flags = {"use_bot_data": played.uses_data, "update_bot_data": played.saves_data}
+                return httpx.Response(
+                    200, json={"results": [{"participant_number": n, **flags} for n in (2, 1)]}
+                )
+            case ["api", "bots", "1"]:
+                return httpx.Response(200, json={"bot_zip": f"{URL}/api/bots/1/zip/", "bot_data": None})
+            case ["api", "arenaclient", "v2", "submit-result"]:
+                return self._submit_by_rest(request)
+        return httpx.Response(404, json={"detail": "Not found."})
+
+    def _put(self, request):
+        if "Authorization" in request.headers:
+            return httpx.Response(400)
+        if "Transfer-Encoding" in request.headers or int(request.headers["Content-Length"]) != len(
+            request.content
+        ):
+            return httpx.Response(411)
+        self.uploads[request.url.path.removeprefix("/slots/")] = request.content
+        return httpx.Response(200)
+
+    def _graphql(self, body):
+        root = SimpleNamespace(
+            viewer={"user": {**USER, "type": self.user_type}},
+            node=lambda _, id: self._view(self._find(id)),
+            getNextMatch=lambda _: {"match": self._view(self._claim())},
+            requestUploadUrls=lambda _, input: {"uploads": [self._slot() for _ in range(input["count"])]},
+            submitResult=lambda _, input: self._submit(input),
+        )
+        result = graphql_sync(SCHEMA, body["query"], root, variable_values=body["variables"])
+        return httpx.Response(400 if result.data is None else 200, json=result.formatted)
+
+    def _find(self, global_id):
+        return self.matches.get(int(b64decode(global_id).removeprefix(b"MatchType:")))
+
+    def _signed(self, path):
+        return f"{self.files_url}/{path}?Signature=signed{next(self._serials)}"
+
+    def _slot(self):
+        name = str(next(self._serials))
+        return {"upload": {"id": name}, "uploadUrl": self._signed(f"slots/{name}")}
+
+    def _view(self, match):
+        return match and {
+            "databaseId": match.number,
+            "started": match.holder and "2026-01-02T03:04:05+00:00",
+            "result": match.result,
+            "map": match.map_name and {"name": match.map_name, "downloadLink": self._signed("map")},
+            **{
+                f"participant{seat}": {
+                    "databaseId": seat,
+                    "name": match.names[seat - 1],
+                    "gameDisplayId": f"uuid-{seat}",
+                    "type": ("PYTHON", "CPPLINUX")[seat - 1],
+                    "playsRace": {"label": "TZ"[seat - 1]},
+                    "botZipUrl": self._signed(f"zip{seat}"),
+                    "botDataUrl": match.data[seat - 1] and self._signed(f"data{seat}"),
+                }
+                for seat in (1, 2)
+            },
+        }
+
+    def _claim(self):
+        if not self.is_ladder_on:
+            raise ValueError(LADDER_OFF)
+        if self.reissues and self._held_on_arrival:
+            return self.matches[self._held_on_arrival[0]]
+        match = next((match for match in self.matches.values() if not match.holder), None)
+        if match:
+            match.holder = USER["databaseId"]
+        return match
+
+    def _submit(self, given):
+        match = self._find(given["match"])
+        if not match or match.holder != USER["databaseId"]:
+            return {
+                "errors": [{"field": "match", "messages": ["Match is not assigned to this arena client."]}]
+            }
+        if match.result:
+            raise ValueError("Match already has a result.")
+        if "replayFile" not in given and given["type"].startswith(("Player", "Tie")):
+            raise ValueError("A win/loss or tie result must be accompanied by a replay file.")
+        if "replayFile" in given and len("".join(match.names)) > 79:
+            raise ValueError("value too long for type character varying(100)\n")
+        files = {name: self.uploads.get(given[name]) for name in FILE_FIELDS if name in given}
+        unfilled = {name for name, content in files.items() if content is None}
+        if unfilled <= {"bot1Data", "bot2Data"}:
+            self._store(match, {**given, **files})
+        if unfilled:
+            raise ValueError("Upload not found in storage")
+        match.times_rated += 1
+        return {"result": {"id": "1"}, "errors": []}
+
+    def _submit_by_rest(self, request):
+        if not self.is_ladder_on:
+            return httpx.Response(200, json={"detail": LADDER_OFF})
+        head = f"Content-Type: {request.headers['Content-Type']}\r\n\r\n".encode()
+        form = {}
+        for part in email.message_from_bytes(head + request.content, policy=email.policy.HTTP).iter_parts():
+            content = part.get_payload(decode=True)
+            name = part.get_param("name", header="Content-Disposition")
+            form[name] = content if part.get_filename() else content.decode()
+            if not content or (name.endswith("tags") and b"\0" in content):
+                return httpx.Response(400, json={name: ["Not valid."]})
+        match = self.matches[int(form["match"])]
+        if match.number not in self._held_on_arrival:
+            return httpx.Response(500, json={"detail": "Unable to log result"})
+        self._store(match, form)
+        match.times_rated += 1
+        return httpx.Response(201, json={"result_id": 1})
+
+    def _store(self, match, received):
+        match.result, match.received = {"type": received["type"].upper(), "submittedBy": USER}, received
+        match.data = [received.get(f"bot{seat}Data", old) for seat, old in enumerate(match.data, start=1)]
