@@ -185,9 +185,17 @@ async def test_everything_arrives(site, api, file):
     )
 
     assert match.received == {
-        "match": "TWF0Y2hUeXBlOjE=", "type": "Player1Win", "gameSteps": 41,
-        "bot1AvgStepTime": 0.5, "bot1Tags": ["rush"], "replayFile": replay, "arenaclientLog": b"proxy",
-        "bot1Log": b"log 1", "bot2Log": b"log 2", "bot1Data": b"data 1", "bot2Data": b"data 2",
+        "match": "TWF0Y2hUeXBlOjE=",
+        "type": "Player1Win",
+        "gameSteps": 41,
+        "bot1AvgStepTime": 0.5,
+        "bot1Tags": ["rush"],
+        "replayFile": replay,
+        "arenaclientLog": b"proxy",
+        "bot1Log": b"log 1",
+        "bot2Log": b"log 2",
+        "bot1Data": b"data 1",
+        "bot2Data": b"data 2",
     }
     state = await api.read(1)
     assert (state.is_open, state.is_ours, state.result) == (False, True, "Player1Win")
