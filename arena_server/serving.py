@@ -19,8 +19,8 @@ def listen(host: str, port: int) -> socket.socket:
         listener = socket.create_server(
             (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
         )
-    except OSError as error:
-        cause = str(error.strerror).partition(" (")[0]
+    except (OSError, TypeError) as error:  # The second is for a host that cannot be a name at all.
+        cause = str(error.args[-1]).partition(" (")[0]
         raise InputError(
             "CannotListen", f"Cannot listen on {host} port {port} ({cause}). Choose another --host or --port."
         ) from error

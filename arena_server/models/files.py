@@ -24,7 +24,7 @@ class StoredFile(models.Model):
     @classmethod
     @contextmanager
     def storing(cls, source: IO[bytes]) -> Iterator["StoredFile"]:
-        """Store the stream, and keep it if the block leaves a row that refers to it."""
+        """Store the stream for a block that commits a reference to it. If the block fails, it is deleted."""
         key = uuid.uuid4().hex
         name = f"{key[:2]}/{key}"
         try:
@@ -37,8 +37,9 @@ class StoredFile(models.Model):
             raise
         try:
             yield file
-        finally:
+        except BaseException:
             release(file)
+            raise
 
 
 @transaction.atomic

@@ -38,9 +38,12 @@ def test_a_token_gets_its_match_again_without_a_new_start_time(arena, client):
     assert (again["id"], again["started"]) == (first["id"], first["started"])
 
 
-def test_two_tokens_of_one_client_are_two_slots(arena, client):
+def test_two_tokens_of_one_client_are_two_slots_that_each_find_their_own_match(arena, client):
     manage.add_match(*arena.bots("AB"), count=2)
-    assert client.claim()["id"] != arena.token_of("client-1").claim()["id"]
+    slots = [client, arena.token_of("client-1")]
+    assert [slot.claim()["databaseId"] for slot in slots] == [1, 2]
+    listed = [slot.get("/api/matches/", assigned_to=3).json()["results"] for slot in slots]
+    assert [[match["id"] for match in matches] for matches in listed] == [[1], [2]]
 
 
 def test_overlapping_claims_on_one_token_take_one_match(arena, client):

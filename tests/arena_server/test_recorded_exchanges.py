@@ -49,7 +49,7 @@ class Situation:
             "BOB": arena.token_of("bob"),
             "CAROL": arena.user("carol"),
             "STAFF": arena.user("staff", staff=True),
-            "CLIENT_1": arena.client("client-1"),
+            "CLIENT_1": arena.client("client-1"),  # User 5, as in the recordings.
             "CLIENT_2": arena.client("client-2"),
             "CLIENT_UNTRUSTED": arena.client("client-untrusted", untrusted=True),
         }
@@ -119,8 +119,9 @@ def store_url(url_from):
     return lambda at: setattr(at, "store_url", url_from(at))
 
 
+NEED_NO_MATCH = ("auth", "http", "upload", "claim-gql-empty")
+# Unless it is listed, a case finds client-1 holding a competition match.
 SITUATIONS = {
-    "claim-gql-empty": given(),
     "claim-gql-errors-field-fresh": given("requested"),
     "claim-gql-requested": given("requested"),
     "claim-gql-untrusted-private": given("requested"),
@@ -169,9 +170,6 @@ def replay(request, at):
         return at.arena.http.request(request["method"], at.store_url, headers=headers, content=content)
 
     path = re.sub(r"(/|match=)[0-9]+\b", r"\g<1>1", url.raw_path.decode())
-    path = path.replace(
-        "assigned_to=5", f"assigned_to={at.client.get('/api/auth/').json()['current_user']['id']}"
-    )
     body = request.get("text") or json.dumps(request.get("json"))
     body = re.sub(r"TWF0Y2hUeXBl[\w=]+", global_id("MatchType", at.match_number), body)
     upload_ids = re.compile(r"VGVtcG9yYXJ5VXBsb2Fk[\w=]+")
@@ -232,7 +230,7 @@ def cases():
 def test_our_arena_answers_as_the_site_did(arena, monkeypatch, case):
     recording = json.loads(shared(f"contracts/recordings/{case}.json").read_text())
     situation = Situation(arena, monkeypatch)
-    SITUATIONS.get(case, given("held"))(situation)
+    SITUATIONS.get(case, given() if case.startswith(NEED_NO_MATCH) else given("held"))(situation)
 
     reply = replay(recording["request"], situation)
 

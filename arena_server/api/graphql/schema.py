@@ -2,7 +2,7 @@ from functools import partial
 
 import strawberry
 from graphql import GraphQLError
-from strawberry.extensions import MaxTokensLimiter
+from strawberry.extensions import MaxTokensLimiter, ParserCache, ValidationCache
 from strawberry.schema.config import StrawberryConfig
 from strawberry.types import ExecutionContext
 
@@ -49,5 +49,5 @@ schema = _Schema(
     Query,
     Mutation,
     config=StrawberryConfig(scalar_map=SCALARS),
-    extensions=[partial(MaxTokensLimiter, max_token_count=2000)],
+    extensions=[partial(MaxTokensLimiter, max_token_count=2000), ParserCache, ValidationCache],
 )

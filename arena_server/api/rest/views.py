@@ -55,7 +55,11 @@ def current_user(caller: Caller) -> Json:
 
 @_read
 def matches(caller: Caller) -> Json:
-    return MatchListing.page(caller, _MATCHES, match_json)
+    rows = _MATCHES
+    if caller.request.GET.get("assigned_to") == str(caller.user.pk):
+        # This is how a slot asks what it holds. Shown the match of another token, it would play that too.
+        rows = rows.exclude(held_by__in=caller.user.tokens.exclude(pk=caller.token.pk))
+    return MatchListing.page(caller, rows, match_json)
 
 
 @_read
