@@ -9,6 +9,8 @@ class Assignment(Model):
     """Holds the ticket, so it travels in a Secret."""
 
     match: str
+    owner: str
+    """What the cache knows the match by. Unlike a name, it is never used again."""
     attempt: int
     seats: list[Seat]
     map_name: str | None = None

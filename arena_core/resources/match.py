@@ -161,6 +161,8 @@ class Attempt(Model):
     """Counts from 1, and ends the name of the attempt's Job."""
     launched_at: datetime
     """When the Job was created."""
+    started_at: datetime | None = None
+    """When the operator saw all four containers running."""
     ended_at: datetime | None = None
     """When the operator saw it end."""
     fault: Fault | None = None
@@ -192,6 +194,8 @@ class MatchStatus(Status):
 
     phase: Phase | None = None
     """`Failed` means a fault of the game or the platform. A match that a bot forfeits is `Finished`."""
+    reason: str | None = None
+    """The verdict's reason, or what is holding the match up."""
     inputs: Inputs | None = None
     """What every attempt plays."""
     attempts: Annotated[list[Attempt], Field(max_length=MAX_ATTEMPTS)] = []

@@ -1,0 +1,108 @@
+"""Talks to a caching server, with its key or with a ticket."""
+
+import hashlib
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import Any
+
+import httpx
+from pydantic import ValidationError
+
+from arena_core.attempt import Report
+from arena_core.errors import ExplainedError, InputError, OutageError
+from arena_core.units import Digest
+from caching_server.messages import Failure, Pinned, Renewal, Wanted
+
+CHUNK_BYTES = 2**20
+# The server bounds a download from an origin, and stays silent until that ends.
+_WHILE_FETCHING = httpx.Timeout(10, read=30 * 60)
+
+
+class CacheClient:
+    """Raises InputError when a wanted file is not to be had, and OutageError for all that may pass."""
+
+    def __init__(self, url: str, credential: str) -> None:
+        self._url = url
+        self._http = httpx.AsyncClient(
+            base_url=url,
+            headers={"Authorization": f"Bearer {credential}"},
+            timeout=httpx.Timeout(60, connect=5),
+            limits=httpx.Limits(max_connections=None),
+            verify=url.startswith("https"),  # Loading certificates is slow, and plain HTTP needs none.
+            trust_env=False,
+        )
+
+    async def aclose(self) -> None:
+        await self._http.aclose()
+
+    async def pin(self, owner: str, wanted: Wanted) -> Digest:
+        body = await self._call(
+            "POST", f"owners/{owner}/pins", json=wanted.to_wire(), timeout=_WHILE_FETCHING
+        )
+        return Pinned.model_validate_json(body).digest
+
+    async def upload(self, owner: str, file: Path) -> Digest:
+        size = {"Content-Length": str(file.stat().st_size)}
+        body = await self._call("POST", f"owners/{owner}/files", content=_chunks(file), headers=size)
+        return Pinned.model_validate_json(body).digest
+
+    async def download(self, digest: Digest, destination: Path) -> None:
+        sha256 = hashlib.sha256()
+        async with self._request("GET", f"files/{digest}") as response:
+            with destination.open("wb") as file:
+                async for chunk in response.aiter_bytes():
+                    sha256.update(chunk)
+                    file.write(chunk)
+        if digest != f"sha256:{sha256.hexdigest()}":
+            destination.unlink()
+            raise OutageError("DownloadFailed", f"The cache's copy of {digest} is damaged. Check its disk.")
+
+    async def add_report(self, owner: str, attempt: int, report: Report) -> None:
+        await self._call("PUT", f"owners/{owner}/reports/{attempt}", json=report.to_wire())
+
+    async def report(self, owner: str, attempt: int, *, wait: bool = False) -> Report | None:
+        """With `wait`, the server holds the request for a while if there is no report yet."""
+        body = await self._call(
+            "GET", f"owners/{owner}/reports/{attempt}", params={"wait": ""} if wait else {}
+        )
+        return Report.model_validate_json(body) if body else None
+
+    async def renew(self, owners: Iterable[str]) -> None:
+        await self._call("POST", "renewals", json=Renewal(owners=list(owners)).to_wire())
+
+    async def release(self, owner: str) -> None:
+        await self._call("DELETE", f"owners/{owner}")
+
+    async def _call(self, method: str, path: str, **options: Any) -> bytes:
+        async with self._request(method, path, **options) as response:
+            return await response.aread()
+
+    @asynccontextmanager
+    async def _request(self, method: str, path: str, **options: Any) -> AsyncIterator[httpx.Response]:
+        try:
+            async with self._http.stream(method, f"/v1/{path}", **options) as response:
+                if not response.is_success:
+                    raise self._failure(response.status_code, await response.aread())
+                yield response
+        except httpx.HTTPError as error:
+            raise self._unreachable(str(error) or type(error).__name__) from error
+
+    def _failure(self, status: int, body: bytes) -> ExplainedError:
+        try:
+            failure = Failure.model_validate_json(body)
+        except ValidationError:
+            return self._unreachable(f"HTTP {status}")
+        kind = InputError if status == httpx.codes.UNPROCESSABLE_ENTITY else OutageError
+        return kind(failure.reason, failure.message)
+
+    def _unreachable(self, cause: str) -> OutageError:
+        return OutageError(
+            "CacheUnreachable", f"Cannot reach the cache at {self._url} ({cause}). Check that it is running."
+        )
+
+
+async def _chunks(path: Path) -> AsyncIterator[bytes]:
+    with path.open("rb") as file:
+        while chunk := file.read(CHUNK_BYTES):
+            yield chunk

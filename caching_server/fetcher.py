@@ -1,0 +1,128 @@
+"""Brings files from their origins, at most once for as long as they stay the same.
+
+An arena's hashes are not always MD5, and the bytes behind a URL can change. So the origin is always
+asked, with the ETag that it gave last time.
+"""
+
+import asyncio
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from urllib.parse import urlsplit
+
+import httpx
+import structlog
+
+from arena_core.errors import ExplainedError, InputError, OutageError
+from arena_core.units import Digest
+from caching_server.store import Known, Store
+
+log = structlog.get_logger()
+
+DOWNLOAD_SECONDS = 20 * 60
+# What S3, CloudFront, Google Cloud Storage and our arena add to a URL each time they sign it.
+_SIGNING_PARAMETER = re.compile(
+    r"(x-amz-.*|x-goog-.*|response-.*|awsaccesskeyid|googleaccessid|key-pair-id|policy|signature|expires)=.*",
+    re.IGNORECASE,
+)
+
+
+def unsigned(url: str) -> str:
+    parts = urlsplit(url)
+    kept = [pair for pair in parts.query.split("&") if not _SIGNING_PARAMETER.fullmatch(pair)]
+    return parts._replace(netloc=parts.netloc.rpartition("@")[2], query="&".join(kept), fragment="").geturl()
+
+
+@dataclass
+class _Download:
+    url: str
+    owners: set[str]
+    task: asyncio.Task[Digest]
+
+
+class Fetcher:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._downloads: dict[str, _Download] = {}
+
+    @cached_property
+    def _http(self) -> httpx.AsyncClient:
+        # httpx drops the Authorization header when a redirect leaves the origin.
+        return httpx.AsyncClient(follow_redirects=True, timeout=60, headers={"Accept-Encoding": "identity"})
+
+    async def aclose(self) -> None:
+        tasks = [download.task for download in self._downloads.values()]
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+        if "_http" in vars(self):
+            await self._http.aclose()
+
+    async def fetch(self, url: str, authorization: str | None, owner: str) -> Digest:
+        """The digest of what is at `url` now, pinned for `owner`."""
+        key = unsigned(url)
+        while True:
+            if key not in self._downloads:
+                task = asyncio.create_task(self._download(key, url, authorization))
+                self._downloads[key] = _Download(url, set(), task)
+            download = self._downloads[key]
+            download.owners.add(owner)
+            try:
+                return await asyncio.shield(download.task)
+            except InputError:
+                # The origin may have refused only another caller's signature.
+                if download.url == url:
+                    raise
+
+    async def _download(self, key: str, url: str, authorization: str | None) -> Digest:
+        try:
+            async with asyncio.timeout(DOWNLOAD_SECONDS):
+                digest = await self._revalidate(key, url, authorization)
+            for owner in self._downloads[key].owners:
+                self._store.pin(owner, digest)
+            return digest
+        except (httpx.InvalidURL, httpx.UnsupportedProtocol, httpx.TooManyRedirects) as error:
+            raise InputError("DownloadFailed", f"Cannot follow {_shown(url)}. Check the address.") from error
+        except (httpx.HTTPError, TimeoutError) as error:
+            cause = str(error) or type(error).__name__
+            raise OutageError(
+                "DownloadFailed", f"Cannot fetch {_shown(url)} ({cause}). Check that the cache can reach it."
+            ) from error
+        finally:
+            del self._downloads[key]
+
+    async def _revalidate(self, key: str, url: str, authorization: str | None) -> Digest:
+        known = self._store.recall(key)
+        headers = {"Authorization": authorization} if authorization else {}
+        if known:
+            headers["If-None-Match"] = known.etag
+        async with self._http.stream("GET", url, headers=headers) as response:
+            if known and response.status_code == httpx.codes.NOT_MODIFIED:
+                await response.aread()
+                if self._store.use(known.digest):
+                    log.info("cache hit", url=_shown(url), digest=known.digest)
+                    return known.digest
+                # Evicted while we were asking.
+                self._store.remember(key, None)
+                return await self._revalidate(key, url, authorization)
+            if response.status_code != httpx.codes.OK:
+                raise _refusal(url, response)
+            digest = await self._store.add(
+                response.aiter_bytes(), int(response.headers.get("Content-Length", 0))
+            )
+            # A weak ETag may stay the same when the bytes change.
+            etag = response.headers.get("ETag", "W/")
+            self._store.remember(key, None if etag.startswith("W/") else Known(etag, digest))
+            log.info("cache miss", url=_shown(url), digest=digest)
+            return digest
+
+
+def _shown(url: str) -> str:
+    return unsigned(url).partition("?")[0]
+
+
+def _refusal(url: str, response: httpx.Response) -> ExplainedError:
+    answer = f"{_shown(url)} answered {response.status_code} {response.reason_phrase}."
+    if response.is_client_error and response.status_code not in (408, 429):
+        return InputError("DownloadFailed", f"{answer} Check the address, and that it has not expired.")
+    return OutageError("DownloadFailed", f"{answer} Check that server.")

@@ -1,0 +1,35 @@
+"""The JSON bodies that the caching server and its client exchange."""
+
+from typing import Self
+
+from pydantic import model_validator
+
+from arena_core.model import Model
+from arena_core.units import Digest
+
+
+class Wanted(Model):
+    """A file to pin: by URL, or one that the cache already holds."""
+
+    url: str | None = None
+    authorization: str | None = None
+    digest: Digest | None = None
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if (self.url is None) == (self.digest is None):
+            raise ValueError("give either url or digest")
+        return self
+
+
+class Pinned(Model):
+    digest: Digest
+
+
+class Renewal(Model):
+    owners: list[str]
+
+
+class Failure(Model):
+    reason: str
+    message: str
