@@ -1,0 +1,127 @@
+"""One attempt, from its inputs to its report. Every runtime plays through this."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import AsyncExitStack
+from pathlib import Path
+
+from arena_client.proxy import collect
+from arena_client.proxy.bot import Bot
+from arena_client.proxy.engine import Engine
+from arena_client.proxy.files import AttemptFiles
+from arena_client.proxy.lines import referee as lines
+from arena_client.proxy.logs import PublicLog
+from arena_client.proxy.offences import DecidedError
+from arena_client.proxy.table import MAP_FILE, Link, Table
+from arena_client.proxy.together import together
+from arena_client.proxy.workspace import Workspace
+from arena_core.attempt import Assignment, Report
+from arena_core.errors import ExplainedError
+from arena_core.resources.match import Outputs, SeatOutputs
+from arena_core.units import Digest, seconds
+from arena_core.verdict import SEATS, Reason, Verdict, opponent
+
+LINKS: dict[str, Link] = {"lines": lines.referee}
+
+
+async def play_attempt(
+    assignment: Assignment, workspace: Workspace, on_step: Callable[[int], None] = lambda step: None
+) -> Report:
+    """Cancelling it ends every program and reports nothing, so no seat is blamed."""
+    table = _lay_table(assignment, workspace, on_step)
+    async with AsyncExitStack() as stack:
+        files = AttemptFiles(assignment)
+        stack.push_async_callback(files.aclose)
+        for launcher in table.launchers:
+            stack.callback(launcher.close)
+
+        try:
+            await _prepare(table, files, workspace.scratch)
+            verdict = await _play(table)
+        except DecidedError as decided:
+            verdict = decided.verdict
+        await asyncio.gather(table.engine.finish(), *(bot.finish() for bot in table.bots.values()))
+        verdict = verdict.but(steps=table.step, seats=[bot.figures() for bot in table.bots.values()])
+        table.log.event("game over", **verdict.to_wire())
+
+        report = Report(verdict=verdict, outputs=await _store(table, verdict, files, workspace.scratch))
+        await files.report(report)
+        return report
+
+
+def _lay_table(assignment: Assignment, workspace: Workspace, on_step: Callable[[int], None]) -> Table:
+    game = assignment.inputs.game
+    seats = dict(zip(SEATS, assignment.seats, strict=True))
+    bots = {
+        number: Bot(number, seats[number], seats[opponent(number)], place, game.limits)
+        for number, place in zip(SEATS, workspace.seats, strict=True)
+    }
+    engine = Engine(game, workspace.game, workspace.game_folder_inside)
+    return Table(assignment, engine, bots, PublicLog(assignment.match, assignment.attempt), on_step)
+
+
+async def _prepare(table: Table, files: AttemptFiles, scratch: Path) -> None:
+    inputs = table.assignment.inputs
+
+    async def unpack(bot: Bot) -> None:
+        wanted = inputs.seats[bot.number - 1]
+        bot_zip = await files.download(wanted.zip, scratch / f"bot-{bot.number}.zip")
+        data_zip = await files.download(wanted.data, scratch / f"old-data-{bot.number}.zip")
+        await asyncio.to_thread(bot.unpack, bot_zip, data_zip)
+
+    table.log.event("preparing", bots=list(table.names.values()), settings=inputs.game.settings)
+    try:
+        table.engine.folder.mkdir(parents=True, exist_ok=True)
+        await files.download(inputs.map, table.engine.folder / MAP_FILE)
+        await together(unpack(bot) for bot in table.bots.values())
+    except ExplainedError as error:
+        message = (
+            f"The proxy could not get its inputs from the cache ({error.reason}). Look in the cache's log."
+        )
+        raise DecidedError(Verdict.platform_failed(Reason.DOWNLOAD_FAILED, message)) from error
+
+    # No bot starts until every socket is taken, so none can pose as another's launcher.
+    patience = inputs.game.limits.start_timeout
+    try:
+        async with asyncio.timeout(seconds(patience)):
+            await asyncio.gather(*(launcher.connect() for launcher in table.launchers))
+    except TimeoutError:
+        message = f"A launcher did not start within {patience}. Check that every image has python3."
+        raise DecidedError(Verdict.platform_failed(Reason.CONTAINER_FAILED, message)) from None
+
+
+async def _play(table: Table) -> Verdict:
+    game = table.assignment.inputs.game
+    table.log.event("playing")
+    try:
+        async with asyncio.timeout(seconds(game.limits.match_timeout)):
+            return await LINKS[game.link](table)
+    except TimeoutError:
+        # Not a fault of the game, or a bot could earn another attempt by stalling.
+        return Verdict.played(
+            None, Reason.TIME_LIMIT, f"The game was not over after {game.limits.match_timeout}."
+        )
+
+
+async def _store(table: Table, verdict: Verdict, files: AttemptFiles, scratch: Path) -> Outputs:
+    async def store_bytes(name: str, content: bytes) -> Digest | None:
+        if not content:
+            return None
+        (scratch / name).write_bytes(content)
+        return await files.upload(scratch / name)
+
+    async def store_seat(bot: Bot) -> SeatOutputs:
+        data, log = scratch / f"data-{bot.number}.zip", scratch / f"log-{bot.number}.zip"
+        # Only a game that was played has taught the bot anything.
+        has_data = verdict.result.needs_replay and await asyncio.to_thread(bot.collect_data, data)
+        bot.note(f"Verdict: {verdict.result}. {verdict.message}")
+        await asyncio.to_thread(bot.collect_logs, log)
+        return SeatOutputs(log=await files.upload(log), data=await files.upload(data) if has_data else None)
+
+    collect.add_files(scratch / "proxy-log.zip", {"proxy.log": bytes(table.log)})
+    return Outputs(
+        replay=await store_bytes("replay", table.replay),
+        game_log=await store_bytes("game.log", bytes(table.engine.log)),
+        proxy_log=await files.upload(scratch / "proxy-log.zip"),
+        seats=await together(store_seat(bot) for bot in table.bots.values()),
+    )

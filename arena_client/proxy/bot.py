@@ -1,0 +1,148 @@
+"""One seat's bot, from its zip to its logs and new Bot Data."""
+
+import errno
+import shlex
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from arena_client.bot_zip import BadBotZipError, unpack_bot, unpack_data
+from arena_client.proxy import collect
+from arena_client.proxy.launcher import Launcher, Program, how_it_ended, order_for
+from arena_client.proxy.logs import CappedLog
+from arena_client.proxy.offences import DecidedError, offence_of
+from arena_client.proxy.workspace import Place
+from arena_core.bots import BotType
+from arena_core.resources.game import Limits
+from arena_core.resources.match import Seat
+from arena_core.units import byte_count, readable_size, seconds
+from arena_core.verdict import Reason, SeatNumber, SeatVerdict, Verdict
+from bot_controller.messages import Ending
+
+LINE_BYTES = 2**18
+MAX_NOTES = 100
+
+
+class Bot:
+    def __init__(self, number: SeatNumber, seat: Seat, opponent: Seat, place: Place, limits: Limits) -> None:
+        self.number = number
+        self.seat = seat
+        self.name = seat.name
+        self.limits = limits
+        self.launcher = Launcher(place.socket)
+        self.avg_step_seconds: float | None = None
+        self.tags: list[str] = []
+        self.opponent_id = opponent.id or opponent.name
+        self._folder = place.folder
+        self._program: Program | None = None
+        self._ending: Ending | None = None
+        self._logs: dict[str, CappedLog] = {}
+
+    def log(self, file_name: str) -> CappedLog:
+        """A file in the bot's private log."""
+        return self._logs.setdefault(file_name, CappedLog(byte_count(self.limits.log_size)))
+
+    def note(self, text: str) -> None:
+        self.log("launch.log").line(text)
+
+    def unpack(self, bot_zip: Path | None, data_zip: Path | None) -> None:
+        disk_bytes = byte_count(self.limits.bot.disk)
+        try:
+            if bot_zip:
+                unpack_bot(
+                    bot_zip, self._folder, name=self.name, bot_type=self.seat.type, max_bytes=disk_bytes
+                )
+        except BadBotZipError as error:
+            raise self._cannot_play(Reason.BAD_BOT_ZIP, f"{self.name} cannot be unpacked. {error}") from error
+        for name in ("data", "logs"):
+            if not (self._folder / name).is_dir():
+                (self._folder / name).unlink(missing_ok=True)
+                (self._folder / name).mkdir(parents=True)
+        try:
+            if data_zip:
+                unpack_data(data_zip, self._folder / "data", max_bytes=disk_bytes)
+        except BadBotZipError as error:
+            message = f"{self.name}'s Bot Data cannot be unpacked. {error}"
+            raise self._cannot_play(Reason.BAD_BOT_DATA, message) from error
+
+    async def start(self, arguments: Sequence[str] = (), environment: Mapping[str, str] = {}) -> Program:
+        command = [*self.seat.type.command(self.name), *arguments]
+        order = order_for(
+            command,
+            self.limits.bot,
+            environment={
+                "BOT_NAME": self.name,
+                "OPPONENT_ID": self.opponent_id,
+                "TZ": "Etc/UTC",
+                **environment,
+            },
+            version_command=self.seat.type.version_command,
+        )
+        self.note(f"Command: {shlex.join(command)}")
+        try:
+            self._program = await self.launcher.start(
+                order, line_bytes=LINE_BYTES, stderr=self.log("stderr.log")
+            )
+        except OSError as error:
+            raise self._start_failure(command[0], error) from error
+        self.note(f"Runtime: {self._program.runtime or 'native'}")
+        return self._program
+
+    async def finish(self) -> None:
+        if self._program is None:
+            return
+        self._ending = ending = await self._program.finish(seconds(self.limits.exit_timeout))
+        self.note(f"It {how_it_ended(ending)}.")
+        if ending:
+            if ending.exceeded:
+                self.note(f"It was stopped because it {offence_of(ending, self.limits.bot).deed}.")
+            self.note(
+                f"Usage: {readable_size(ending.peak_memory_bytes)} at most, {ending.cpu_seconds} s of CPU"
+            )
+
+    def figures(self) -> SeatVerdict:
+        return SeatVerdict(
+            name=self.name,
+            avg_step_seconds=self.avg_step_seconds,
+            peak_memory_bytes=min(self._ending.peak_memory_bytes, 2**53) if self._ending else None,
+            tags=self.tags,
+        )
+
+    def collect_data(self, archive: Path) -> bool:
+        """Say whether there is new Bot Data in `archive`."""
+        if not self.seat.save_data:
+            return False
+        if self._ending is None or self._ending.exceeded:
+            self.note("It may have been stopped while writing data/, so the old Bot Data stays.")
+            return False
+        notes: list[str] = []
+        is_fit = collect.collect_data(
+            self._folder / "data", archive, byte_count(self.limits.data_size), notes
+        )
+        self._note_all(notes)
+        return is_fit
+
+    def collect_logs(self, archive: Path) -> None:
+        notes: list[str] = []
+        if self._program:
+            collect.collect_logs(self._folder / "logs", archive, byte_count(self.limits.log_size), notes)
+        self._note_all(notes)
+        collect.add_files(archive, {name: bytes(log) for name, log in self._logs.items()})
+
+    def _note_all(self, notes: list[str]) -> None:
+        # The last note says what was decided, so it is always kept.
+        for text in notes[: MAX_NOTES - 1] + notes[MAX_NOTES - 1 :][-1:]:
+            self.note(text)
+
+    def _cannot_play(self, reason: Reason, message: str) -> DecidedError:
+        self.note(message)
+        return DecidedError(Verdict.never_played([self.number], reason, message))
+
+    def _start_failure(self, program: str, error: OSError) -> DecidedError:
+        if self.seat.type is not BotType.CPPLINUX and error.errno == errno.ENOENT:
+            message = (
+                f"{self.name} needs {program}, which is not installed. "
+                f"Install it, or on a cluster set the Game's botImages.{self.seat.type}."
+            )
+            return DecidedError(Verdict.platform_failed(Reason.RUNTIME_MISSING, message))
+        message = f"{self.name} cannot be started ({error.strerror}). Check that it is built for this system."
+        return self._cannot_play(Reason.START_FAILED, message)

@@ -1,0 +1,58 @@
+"""An attempt's files, in from the cache and out to it. A restart of the cache is waited out."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import TypeVar
+
+import structlog
+
+from arena_core.attempt import Assignment, Report
+from arena_core.backoff import Backoff
+from arena_core.errors import OutageError
+from arena_core.units import Digest
+from caching_server.client import CacheClient
+
+T = TypeVar("T")
+
+INPUT_PATIENCE_SECONDS = 60
+# A game that has been played is worth a longer wait than one that has not.
+OUTPUT_PATIENCE_SECONDS = 300
+
+
+class AttemptFiles:
+    def __init__(self, assignment: Assignment) -> None:
+        self._cache = CacheClient(assignment.cache_url, assignment.ticket)
+        self._owner = assignment.owner
+        self._attempt = assignment.attempt
+
+    async def aclose(self) -> None:
+        await self._cache.aclose()
+
+    async def download(self, digest: Digest | None, destination: Path) -> Path | None:
+        if digest is None:
+            return None
+        await _patiently(lambda: self._cache.download(digest, destination), INPUT_PATIENCE_SECONDS)
+        return destination
+
+    async def upload(self, file: Path) -> Digest:
+        return await _patiently(lambda: self._cache.upload(self._owner, file), OUTPUT_PATIENCE_SECONDS)
+
+    async def report(self, report: Report) -> None:
+        await _patiently(
+            lambda: self._cache.add_report(self._owner, self._attempt, report), OUTPUT_PATIENCE_SECONDS
+        )
+
+
+async def _patiently(call: Callable[[], Awaitable[T]], patience_seconds: float) -> T:
+    deadline = time.monotonic() + patience_seconds
+    backoff = Backoff(0.2, 5)
+    while True:
+        try:
+            return await call()
+        except OutageError as error:
+            if time.monotonic() > deadline:
+                raise
+            structlog.get_logger().warning("waiting for the cache", cause=str(error))
+        await asyncio.sleep(backoff.next_seconds())

@@ -1,0 +1,166 @@
+"""The proxy's end of a launcher's socket, and the program that it starts."""
+
+import asyncio
+import json
+import os
+import signal
+import socket
+from contextlib import suppress
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from arena_client.proxy.logs import CappedLog
+from arena_core.resources.game import Allowance
+from arena_core.units import byte_count
+from bot_controller.messages import Ending, Order
+
+STOP_SECONDS = 5
+_ENDING = TypeAdapter(Ending)
+
+
+class Launcher:
+    def __init__(self, socket_path: Path) -> None:
+        self._socket_path = socket_path
+        self._socket = socket.socket(socket.AF_UNIX)
+        self._socket.setblocking(False)
+        self._program: Program | None = None
+
+    async def connect(self) -> None:
+        """Accept one connection, and leave nothing for a second to reach."""
+        self._socket_path.parent.mkdir(parents=True, exist_ok=True)
+        self._socket.bind(str(self._socket_path))
+        self._socket.listen(1)
+        connection, _ = await asyncio.get_running_loop().sock_accept(self._socket)
+        self._socket.close()
+        self._socket_path.unlink()
+        self._socket = connection
+
+    async def start(self, order: Order, *, line_bytes: int, stderr: CappedLog) -> "Program":
+        """Raises OSError if the command cannot be run."""
+        (their_in, our_in), (our_out, their_out), (our_err, their_err) = os.pipe(), os.pipe(), os.pipe()
+        theirs = [their_in, their_out, their_err]
+        self._program = Program(stderr)
+        try:
+            await self._program.attach(our_in, our_out, our_err, line_bytes)
+            socket.send_fds(self._socket, [json.dumps(order._asdict()).encode() + b"\n"], theirs)
+        finally:
+            for descriptor in theirs:
+                os.close(descriptor)
+        await self._program.follow(self._socket)
+        return self._program
+
+    def close(self) -> None:
+        """The launcher then kills whatever it started, and exits."""
+        if self._program:
+            self._program.close()
+        self._socket.close()
+
+
+class Program:
+    """A running child. Its streams come straight to us, so a step never passes through the launcher."""
+
+    def __init__(self, stderr: CappedLog) -> None:
+        self.runtime = ""
+        self._stderr = stderr
+        self._transports: list[asyncio.BaseTransport] = []
+        self._tasks: list[asyncio.Task[object]] = []
+
+    async def attach(self, stdin: int, stdout: int, stderr: int, line_bytes: int) -> None:
+        loop = asyncio.get_running_loop()
+        self._stdin, _ = await loop.connect_write_pipe(asyncio.Protocol, os.fdopen(stdin, "wb", 0))
+        self._transports.append(self._stdin)
+        self.stdout = await self._reader(stdout, line_bytes)
+        self.record(await self._reader(stderr, 2**16), self._stderr)
+
+    async def follow(self, launcher: socket.socket) -> None:
+        reports, self._launcher = await asyncio.open_unix_connection(sock=launcher)
+        self._transports.append(self._launcher.transport)
+        line = await reports.readline()
+        # A child can kill its launcher before that has said "started".
+        first = json.loads(line or "{}")
+        if "errno" in first:
+            raise OSError(first["errno"], os.strerror(first["errno"]))
+        self.runtime = first.get("runtime", "")
+        self.ended = asyncio.create_task(_ending(reports))
+        """Gives None if the launcher itself was killed."""
+
+    def write(self, data: bytes) -> None:
+        if not self._stdin.is_closing():
+            self._stdin.write(data)
+
+    @property
+    def unread_bytes(self) -> int:
+        return self._stdin.get_write_buffer_size()
+
+    def record(self, stream: asyncio.StreamReader, log: CappedLog) -> None:
+        self._tasks.append(asyncio.create_task(_pump(stream, log)))
+
+    async def finish(self, grace_seconds: float) -> Ending | None:
+        """Close its input, let it exit in its own time up to a bound, and then have it killed."""
+        self._stdin.close()
+        await asyncio.wait([self.ended], timeout=grace_seconds)
+        if not self.ended.done():
+            with suppress(OSError):
+                self._launcher.write_eof()
+            await asyncio.wait([self.ended], timeout=STOP_SECONDS)
+        await asyncio.wait(self._tasks, timeout=1)  # Its last words may still be in the pipes.
+        return self.ended.result() if self.ended.done() else None
+
+    def close(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+        for transport in self._transports:
+            transport.close()
+
+    async def _reader(self, descriptor: int, limit_bytes: int) -> asyncio.StreamReader:
+        reader = asyncio.StreamReader(limit_bytes)
+        transport, _ = await asyncio.get_running_loop().connect_read_pipe(
+            lambda: asyncio.StreamReaderProtocol(reader), os.fdopen(descriptor, "rb", 0)
+        )
+        self._transports.append(transport)
+        return reader
+
+
+def order_for(
+    command: list[str],
+    allowance: Allowance,
+    *,
+    environment: dict[str, str],
+    version_command: list[str] | None = None,
+) -> Order:
+    return Order(
+        command=command,
+        version_command=version_command,
+        environment=environment,
+        memory_bytes=byte_count(allowance.memory),
+        disk_bytes=byte_count(allowance.disk),
+        processes=allowance.processes,
+    )
+
+
+def how_it_ended(ending: Ending | None) -> str:
+    if ending is None:
+        return "lost its launcher"
+    if ending.exit_status >= 0:
+        return f"exited with status {ending.exit_status}"
+    try:
+        return f"was killed by {signal.Signals(-ending.exit_status).name}"
+    except ValueError:
+        return f"was killed by signal {-ending.exit_status}"
+
+
+async def _ending(reports: asyncio.StreamReader) -> Ending | None:
+    # By now the child has run, so the launcher may say anything.
+    try:
+        report = json.loads(await reports.readline())
+        return _ENDING.validate_python([report[field] for field in Ending._fields])
+    except (OSError, ValueError, LookupError, TypeError):
+        return None
+
+
+async def _pump(stream: asyncio.StreamReader, log: CappedLog) -> None:
+    while chunk := await stream.read(2**16):
+        log.write(chunk)
+        if log.omitted_bytes:
+            await asyncio.sleep(0.002)  # A flood slows its source, not us.

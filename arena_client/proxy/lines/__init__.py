@@ -1,0 +1,1 @@
+"""The link for games whose bots use standard input and output."""

@@ -1,0 +1,99 @@
+"""The talk with one bot: what is sent, what comes back, and how long that took."""
+
+import asyncio
+import time
+from collections import deque
+
+from arena_client.proxy.bot import LINE_BYTES, Bot
+from arena_client.proxy.launcher import Program
+from arena_client.proxy.offences import Offence, offence_of
+from arena_core.lines import Question, Reply
+from arena_core.units import readable_size
+from arena_core.verdict import Reason
+
+LINES_KEPT = 256
+MAX_REPLY_LINES = 100_000
+MAX_REPLY_BYTES = 8 * 2**20
+MAX_UNREAD_BYTES = 8 * 2**20
+
+
+class Conversation:
+    """A bot is read only while it is asked. In between, its output waits in the pipe."""
+
+    def __init__(self, bot: Bot, program: Program) -> None:
+        self.offence: Offence | None = None
+        """Why the bot is gone."""
+        self._bot = bot
+        self._program = program
+        self._transcript = bot.log("transcript.log")
+        self._reply: deque[str] = deque(maxlen=LINES_KEPT)
+        self._reply_lines = self._reply_bytes = 0
+        self._steps = 0
+        self._step_seconds = 0.0
+
+    def tell(self, lines: list[str]) -> None:
+        if self._program.unread_bytes > MAX_UNREAD_BYTES:
+            self.offence = self.offence or Offence(Reason.TIMEOUT, "stopped reading its input")
+        if self.offence:
+            return
+        for line in lines:
+            self._transcript.line(f"> {line}")
+        self._program.write("".join(f"{line}\n" for line in lines).encode())
+
+    async def ask(self, question: Question, *, is_step: bool) -> Reply:
+        self.tell(question.send)
+        began = time.monotonic()
+        try:
+            async with asyncio.timeout(question.timeout_seconds):
+                lines = await self._read_reply(question.until)
+        except TimeoutError:
+            lines = None
+        elapsed = time.monotonic() - began
+        if is_step:
+            self._steps += 1
+            self._step_seconds += elapsed
+            self._bot.avg_step_seconds = self._step_seconds / self._steps
+        if lines:
+            return Reply(seat=question.seat, status="ok", lines=lines, seconds=elapsed)
+        await self._find_out_if_gone()
+        return Reply(seat=question.seat, status="gone" if self.offence else "timeout", seconds=elapsed)
+
+    def end(self) -> None:
+        """Keep reading, so that a bot with more to say is not kept from exiting."""
+        self._program.record(self._program.stdout, self._transcript)
+
+    async def _read_reply(self, until: str) -> list[str] | None:
+        while not self.offence and (raw := await self._read_line()):
+            line = raw.decode(errors="replace").rstrip()
+            self._transcript.line(f"< {line}")
+            self._reply.append(line)
+            if line and line.lstrip().startswith(until):
+                reply = list(self._reply)
+                self._reply.clear()
+                self._reply_lines = self._reply_bytes = 0
+                return reply
+            self._reply_lines += 1
+            self._reply_bytes += len(raw)
+            if self._reply_lines > MAX_REPLY_LINES or self._reply_bytes > MAX_REPLY_BYTES:
+                self.offence = Offence(Reason.OUTPUT_FLOOD, "kept writing without finishing its reply")
+            if self._reply_lines % LINES_KEPT == 0:
+                await asyncio.sleep(
+                    0
+                )  # Buffered lines never yield, and the other seat's clock may be running.
+        return None
+
+    async def _read_line(self) -> bytes:
+        try:
+            return await self._program.stdout.readline()
+        except ValueError:
+            self.offence = Offence(Reason.OUTPUT_FLOOD, f"wrote a line of over {readable_size(LINE_BYTES)}")
+            return b""
+
+    async def _find_out_if_gone(self) -> None:
+        ended = self._program.ended
+        if self.offence is None and self._program.stdout.at_eof():
+            await asyncio.wait([ended], timeout=1)
+            if not ended.done():
+                self.offence = Offence(Reason.CRASH, "closed its output")
+        if self.offence is None and ended.done():
+            self.offence = offence_of(ended.result(), self._bot.limits.bot)

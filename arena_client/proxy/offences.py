@@ -1,0 +1,53 @@
+"""What a bot did wrong, and the verdict that follows."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from arena_client.proxy.launcher import how_it_ended
+from arena_core.resources.game import Allowance
+from arena_core.units import byte_count, readable_size
+from arena_core.verdict import Reason, SeatNumber, Verdict
+from bot_controller.messages import Ending
+
+
+@dataclass(frozen=True)
+class Offence:
+    reason: Reason
+    deed: str
+    """Completes a sentence that starts with the bot's name."""
+
+
+class DecidedError(Exception):
+    """Something has settled the verdict before the game could."""
+
+    def __init__(self, verdict: Verdict) -> None:
+        super().__init__(verdict.message)
+        self.verdict = verdict
+
+
+def offence_of(ending: Ending | None, allowance: Allowance) -> Offence:
+    """Why a program that should be running is not."""
+    match ending and ending.exceeded:
+        case "memory":
+            memory = readable_size(byte_count(allowance.memory))
+            return Offence(Reason.OUT_OF_MEMORY, f"went over its {memory} of memory")
+        case "disk":
+            return Offence(
+                Reason.DISK_FULL, f"went over its {readable_size(byte_count(allowance.disk))} of disk"
+            )
+        case "processes":
+            return Offence(Reason.TOO_MANY_PROCESSES, f"went over its {allowance.processes} processes")
+    return Offence(Reason.CRASH, how_it_ended(ending))
+
+
+def forfeit(
+    offences: Mapping[SeatNumber, Offence], names: Mapping[SeatNumber, str], step: int | None
+) -> Verdict:
+    """`step` is None if the game had not begun."""
+    deeds = " and ".join(f"{names[seat]} {offence.deed}" for seat, offence in sorted(offences.items()))
+    reason = offences[min(offences)].reason
+    if step is not None:
+        return Verdict.forfeited(offences, reason, f"{deeds} at step {step}.")
+    if reason in (Reason.CRASH, Reason.TIMEOUT):
+        reason = Reason.START_FAILED
+    return Verdict.never_played(offences, reason, f"{deeds} before the game began. Look in its log.")

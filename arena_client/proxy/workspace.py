@@ -1,0 +1,42 @@
+"""Where an attempt's files are. The runtime lays this out, and the proxy fills it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Place:
+    """What the proxy shares with one launcher."""
+
+    folder: Path
+    """The bot's files, or the game's."""
+    socket: Path
+
+
+@dataclass(frozen=True)
+class Workspace:
+    scratch: Path
+    """The proxy's alone."""
+    game: Place
+    game_folder_inside: Path
+    """Where the engine finds `game.folder`."""
+    seats: tuple[Place, Place]
+
+
+# A pod has one volume for each launcher, named after its container and divided into these folders.
+FILES, LINK, TMP, HOME = "files", "link", "tmp", "home"
+SOCKET_NAME = "socket"
+POD_VOLUMES = Path("/arena")
+POD_ASSIGNMENT = POD_VOLUMES / "assignment/assignment.json"
+
+
+def _pod_place(volume: str) -> Place:
+    return Place(POD_VOLUMES / volume / FILES, POD_VOLUMES / volume / LINK / SOCKET_NAME)
+
+
+POD = Workspace(
+    scratch=Path("/tmp"),
+    game=_pod_place("game"),
+    game_folder_inside=Path("/game"),
+    seats=(_pod_place("bot-1"), _pod_place("bot-2")),
+)
