@@ -5,7 +5,7 @@ import sys
 import typer
 
 from arena_core.errors import ExplainedError, InputError
-from arenactl.commands import server
+from arenactl.commands import demo, play, run, server, services
 from arenactl.exit_status import ExitStatus
 
 app = typer.Typer(
@@ -13,6 +13,8 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
+for command in (demo.demo, play.play, run.run, services.operator, services.cache):
+    app.command()(command)
 app.add_typer(server.app, name="server")
 
 

@@ -1,0 +1,55 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from arena_core.bots import BotType
+from arenactl.commands.options import (
+    GameOption,
+    JsonOption,
+    Runtime,
+    RuntimeOption,
+    SetOption,
+    parse_settings,
+)
+
+_BOT = "A zip, a folder, or the name of one of the game's example bots."
+Name = Annotated[str | None, typer.Option(help="The bot's name. By default, its file's.")]
+Type = Annotated[BotType | None, typer.Option(help="The bot's type. By default, from its entry point.")]
+Data = Annotated[Path | None, typer.Option(help="Bot Data to start from: a zip or a folder.")]
+
+
+def play(
+    bot1: Annotated[str, typer.Argument(help=_BOT)],
+    bot2: Annotated[str, typer.Argument(help=_BOT)],
+    game: GameOption,
+    runtime: RuntimeOption = Runtime.PROCESS,
+    settings: SetOption = None,
+    seed: Annotated[
+        int | None, typer.Option(min=0, max=2**53 - 1, help="By default, drawn at random.")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="A folder for the verdict, replay, logs and Bot Data.")
+    ] = None,
+    as_json: JsonOption = False,
+    name1: Name = None,
+    name2: Name = None,
+    type1: Type = None,
+    type2: Type = None,
+    data1: Data = None,
+    data2: Data = None,
+) -> None:
+    """Play one match between two bots."""
+    from arena_games.catalog import find_game
+    from arenactl.authors.entrants import Entrant
+    from arenactl.authors.play import Request, play_match
+    from arenactl.authors.results import announce
+
+    request = Request(
+        game=find_game(game),
+        entrants=(Entrant(bot1, name1, type1, data1), Entrant(bot2, name2, type2, data2)),
+        settings=parse_settings(settings),
+        seed=seed,
+        out=out,
+    )
+    raise typer.Exit(announce(*play_match(request), as_json=as_json))

@@ -1,0 +1,23 @@
+from typing import Annotated
+
+import typer
+
+from arenactl.commands.options import GameOption, Runtime, RuntimeOption, SetOption, parse_settings
+
+
+def run(
+    arena: Annotated[
+        str, typer.Option(metavar="URL", help="The arena to serve. The token goes in ARENA_TOKEN.")
+    ],
+    game: GameOption,
+    runtime: RuntimeOption = Runtime.PROCESS,
+    settings: SetOption = None,
+    matches: Annotated[int | None, typer.Option(min=1, help="Stop after this many matches.")] = None,
+) -> None:
+    """Serve an arena from this machine. After a crash, the same command resumes."""
+    from arena_games.catalog import find_game
+    from arenactl.operators.run import serve_arena
+    from arenactl.stopping import run_until_stopped
+
+    serving = serve_arena(arena, find_game(game), parse_settings(settings), matches)
+    raise typer.Exit(run_until_stopped(serving))

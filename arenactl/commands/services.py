@@ -1,0 +1,39 @@
+from typing import Annotated
+
+import typer
+
+Port = Annotated[int, typer.Option(min=0, max=65535, help="The port to listen on.")]
+Host = Annotated[str, typer.Option(help="The address to listen on; empty for all.")]
+
+
+def operator(host: Host = "127.0.0.1", port: Port = 8081) -> None:
+    """Run the operator for one namespace of a cluster. It listens only for health checks."""
+    import asyncio
+
+    from arena_operator.cluster.operator import run_operator
+    from arenactl.logs import log_json
+    from arenactl.settings import read_settings
+
+    settings = read_settings()
+    log_json()
+    asyncio.run(
+        run_operator(
+            namespace=settings.namespace,
+            cache_url=settings.cache_url,
+            image=settings.image,
+            pod_name=settings.pod_name,
+            health_address=(host, port),
+        )
+    )
+
+
+def cache(host: Host = "127.0.0.1", port: Port = 8080) -> None:
+    """Run the caching server. Its key is in the file that ARENA_CACHE_KEY_FILE names."""
+    from arenactl.logs import log_json
+    from arenactl.operators.cache import serve_cache
+    from arenactl.settings import read_settings
+    from arenactl.stopping import run_until_stopped
+
+    settings = read_settings()
+    log_json()
+    run_until_stopped(serve_cache(settings, host, port), status_if_stopped=0)

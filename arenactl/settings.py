@@ -1,0 +1,35 @@
+"""The `ARENA_*` environment variables. Our arena reads its own, `ARENA_SERVER_*`."""
+
+from pathlib import Path
+
+from platformdirs import user_cache_path, user_state_path
+from pydantic import Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from arena_core.errors import InputError
+from arena_core.resources.meta import HttpUrl
+from arena_core.units import Size
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="ARENA_", env_ignore_empty=True)
+
+    token: SecretStr | None = None
+    state_dir: Path = Field(default_factory=lambda: user_state_path("arena-operator"))
+
+    cache_size: Size = "16Gi"
+    cache_dir: Path = Field(default_factory=lambda: user_cache_path("arena-operator"))
+    cache_key_file: Path | None = None
+    cache_url: HttpUrl = "http://arena-cache:8080"
+
+    namespace: str | None = None
+    image: str | None = None
+    pod_name: str | None = None
+
+
+def read_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        name = f"ARENA_{str(error.errors()[0]['loc'][0]).upper()}"
+        raise InputError("BadSetting", f"{name} is not valid. See docs/commands.md for its form.") from error

@@ -1,0 +1,147 @@
+"""Keeps one slot running for each token of each `Arena`, and reports on them."""
+
+import asyncio
+import base64
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from arena_client.api import ArenaApi
+from arena_core.errors import InputError
+from arena_core.resources.arena import Arena, ArenaStatus, SlotStatus
+from arena_core.resources.meta import Health, conditions_for
+from arena_operator.cluster.api import Cluster, Json
+from arena_operator.cluster.events import EventPoster
+from arena_operator.events import Event
+from arena_operator.ports import ArenaClient
+from arena_operator.reconciler import utc_now
+from arena_operator.slot import Slot
+
+
+@dataclass
+class _Served:
+    credentials: tuple[str, str]
+    client: ArenaApi
+    slot: Slot
+    task: asyncio.Task[None] | None = None
+    is_retiring: bool = False
+
+
+class ClusterArenas:
+    def __init__(self, cluster: Cluster, events: EventPoster) -> None:
+        self._cluster = cluster
+        self._events = events
+        self._served: dict[tuple[str, str], _Served] = {}
+
+    def client(self, arena: str, slot: str | None) -> ArenaClient:
+        for key, served in self._served.items():
+            if key == (arena, slot or key[1]):
+                return served.client
+        token = f"the token {slot}" if slot else "a token"
+        raise InputError("NoToken", f"No Arena {arena} has {token}. Put it back, or delete this Match.")
+
+    async def aclose(self) -> None:
+        for key in list(self._served):
+            await self._drop(key)
+
+    async def sync(self, new_slot: Callable[[str, Arena, ArenaClient], Slot]) -> None:
+        """Make the slots agree with the Arenas and their Secrets, and write each Arena's status."""
+        wanted = set()
+        reports = []
+        for body in await self._cluster.list("arenas"):
+            arena = Arena.model_validate(body)
+            slots, trouble = [], None
+            try:
+                for name, token in (await self._tokens(arena)).items():
+                    slots.append(await self._keep(name, arena, token, new_slot))
+                    wanted.add((arena.name, name))
+            except InputError as error:
+                trouble = error
+            reports.append((body, _status(arena, slots, trouble)))
+        for key, served in list(self._served.items()):
+            if key not in wanted:
+                served.is_retiring = True
+                served.slot.retire()
+                if served.task is None or served.task.done():
+                    await self._drop(key)
+        for body, status in reports:
+            await self._report(body, status)
+
+    def start_claiming(self) -> None:
+        """Apart from `sync`, so that at start-up the stored Matches can be taken up first."""
+        for (arena, name), served in self._served.items():
+            served.task = served.task or asyncio.create_task(served.slot.serve(), name=f"slot {arena}/{name}")
+
+    async def _tokens(self, arena: Arena) -> dict[str, str]:
+        name = arena.spec.secret_name
+        secret = await self._cluster.get("secrets", name)
+        if not secret or not secret.get("data"):
+            raise InputError(
+                "NoTokens",
+                f"The Secret {name} is missing or empty. Create it, with one key for each client's token.",
+            )
+        return {
+            key: base64.b64decode(value).decode(errors="replace") for key, value in secret["data"].items()
+        }
+
+    async def _keep(
+        self, name: str, arena: Arena, token: str, new_slot: Callable[[str, Arena, ArenaClient], Slot]
+    ) -> SlotStatus:
+        key, credentials = (arena.name, name), (arena.spec.url.rstrip("/"), token.strip())
+        served = self._served.get(key)
+        if served and (served.credentials != credentials or served.is_retiring):
+            await self._drop(key)  # Its match goes on, and the new slot finds it.
+        if key not in self._served:
+            try:
+                self._refuse_a_second_use(credentials)
+                client = ArenaApi(*credentials)
+            except InputError as error:
+                return SlotStatus(name=name, state="Blocked", reason=error.reason, message=str(error))
+            self._served[key] = _Served(credentials, client, new_slot(name, arena, client))
+        self._served[key].slot.update(arena)
+        return self._served[key].slot.status
+
+    def _refuse_a_second_use(self, credentials: tuple[str, str]) -> None:
+        """Two slots on one token would play one match twice, or take a second that neither sees."""
+        for (arena, name), served in self._served.items():
+            if served.credentials == credentials:
+                message = f"The slot {name} of {arena} has the same token. Give each slot its own."
+                raise InputError("DuplicateToken", message)
+
+    async def _drop(self, key: tuple[str, str]) -> None:
+        served = self._served.pop(key)
+        if served.task:
+            served.task.cancel()
+            await asyncio.wait([served.task])
+        await served.client.aclose()
+
+    async def _report(self, body: Json, status: ArenaStatus) -> None:
+        arena = Arena.model_validate(body)
+        if status == arena.status:
+            return
+        await self._cluster.replace_status("arenas", {**body, "status": status.to_wire()})
+        was, now = arena.status.ready, status.ready
+        if now and (was is None or was.reason != now.reason):
+            self._events.post(
+                arena, [Event(now.reason, now.message, now.reason not in ("Serving", "Paused"))]
+            )
+
+
+def _status(arena: Arena, slots: list[SlotStatus], trouble: InputError | None) -> ArenaStatus:
+    blocked = [slot for slot in slots if slot.state == "Blocked"]
+    health: Health
+    if trouble:
+        health, reason, message = "Stalled", trouble.reason, str(trouble)
+    elif blocked:
+        # One bad token among good ones is worth a word, but the arena is still served.
+        health = "Stalled" if len(blocked) == len(slots) else "Ready"
+        reason, message = str(blocked[0].reason), f"{blocked[0].name}: {blocked[0].message}"
+    elif arena.spec.paused:
+        health, reason, message = "Ready", "Paused", "No new match is claimed."
+    else:
+        health, reason, message = "Ready", "Serving", "Every slot is playing or asking for a match."
+    return ArenaStatus(
+        observed_generation=arena.metadata.generation,
+        conditions=conditions_for(health, reason, message, previous=arena.status.conditions, now=utc_now()),
+        slots=slots,
+        busy=f"{sum(slot.state == 'Busy' for slot in slots)}/{len(slots)}",
+    )

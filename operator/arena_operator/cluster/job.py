@@ -1,0 +1,194 @@
+"""The Job and the Secret of one attempt, as pure functions."""
+
+import re
+from dataclasses import dataclass
+
+from arena_client.proxy.workspace import FILES, HOME, LINK, POD, POD_ASSIGNMENT, POD_VOLUMES, SOCKET_NAME, TMP
+from arena_core.attempt import Assignment
+from arena_core.resources.game import Allowance, GameSpec
+from arena_core.resources.match import Match, Seat
+from arena_core.resources.meta import API_VERSION, GROUP
+from arena_core.units import byte_count, seconds
+from arena_operator import launcher
+from arena_operator.cluster.api import Json
+from arena_operator.cluster.merge import merged
+from arena_operator.lifecycle import attempt_seconds
+
+MATCH_LABEL = f"{GROUP}/match"
+SLOT_LABEL = f"{GROUP}/slot"
+ARENA_LABEL = f"{GROUP}/arena"
+
+USER = 65532
+PROXY_MEMORY = "384Mi"
+SHARED_MEMORY_BYTES = 64 * 2**20
+# The launcher stops a program at its limit. The container's limit is a backstop above that.
+HEADROOM_BYTES = SHARED_MEMORY_BYTES + 64 * 2**20
+_BOT_FOLDER = "/bot"
+_HOME = "/home/arena"
+_LINK = "/arena/link"
+_LAUNCHER = "/arena/launcher"
+
+
+@dataclass(frozen=True)
+class Installation:
+    """What every Job takes from the operator that creates it."""
+
+    image: str
+    image_pull_secrets: list[Json]
+    launcher_config_map: str
+
+
+def job_name(match: Match, attempt: int) -> str:
+    return f"{match.name}-{attempt}"
+
+
+def secret_for(match: Match, assignment: Assignment) -> Json:
+    return {
+        "metadata": _metadata(match, assignment.attempt),
+        "immutable": True,
+        "stringData": {POD_ASSIGNMENT.name: assignment.to_json()},
+    }
+
+
+def job_for(match: Match, attempt: int, game: GameSpec, installation: Installation) -> Json:
+    limits = game.limits
+    template = {"metadata": {"labels": _labels(match)}, "spec": _pod(match, attempt, game, installation)}
+    return {
+        "apiVersion": "batch/v1",
+        "kind": "Job",
+        "metadata": _metadata(match, attempt),
+        "spec": {
+            "backoffLimit": 0,  # A second pod would be a rematch that nobody recorded.
+            "activeDeadlineSeconds": attempt_seconds(limits) + round(seconds(limits.start_timeout)),
+            "template": merged(template, game.pod_template),
+        },
+    }
+
+
+def _metadata(match: Match, attempt: int) -> Json:
+    owner = {"apiVersion": API_VERSION, "kind": "Match", "name": match.name, "uid": match.metadata.uid}
+    return {
+        "name": job_name(match, attempt),
+        "labels": _labels(match),
+        "ownerReferences": [{**owner, "controller": True}],
+    }
+
+
+def _labels(match: Match) -> dict[str, str]:
+    labels = {
+        "app.kubernetes.io/name": "arena-operator",
+        "app.kubernetes.io/component": "match",
+        MATCH_LABEL: match.name,
+    }
+    if claim := match.spec.claim:
+        labels |= {ARENA_LABEL: _label_value(str(match.spec.arena)), SLOT_LABEL: _label_value(claim.slot)}
+    return labels
+
+
+def _label_value(text: str) -> str:
+    return re.sub(r"[^-._A-Za-z0-9]", "-", text)[:63].strip("-._")
+
+
+def _pod(match: Match, attempt: int, game: GameSpec, installation: Installation) -> Json:
+    limits = game.limits
+    allowances = {"game": limits.engine, "bot-1": limits.bot, "bot-2": limits.bot}
+    volumes: list[Json] = [
+        {"name": "scratch", "emptyDir": {}},
+        {"name": "assignment", "secret": {"secretName": job_name(match, attempt)}},
+        {"name": "launcher", "configMap": {"name": installation.launcher_config_map}},
+    ]
+    for name, allowance in allowances.items():
+        # A volume each, because an eviction names the volume that overflowed.
+        volumes.append({"name": name, "emptyDir": {"sizeLimit": str(2 * byte_count(allowance.disk))}})
+        volumes.append(
+            {"name": f"{name}-shm", "emptyDir": {"medium": "Memory", "sizeLimit": str(SHARED_MEMORY_BYTES)}}
+        )
+
+    game_folder = str(POD.game_folder_inside)
+    containers = [
+        _proxy(installation.image, list(allowances)),
+        _launched("game", game.engine.image or installation.image, game, limits.engine, {game_folder: FILES}),
+        *(_bot(f"bot-{number}", seat, game, installation) for number, seat in enumerate(match.spec.seats, 1)),
+    ]
+    return {
+        "restartPolicy": "Never",
+        "activeDeadlineSeconds": attempt_seconds(limits),
+        "terminationGracePeriodSeconds": 5,
+        "automountServiceAccountToken": False,
+        "enableServiceLinks": False,
+        "imagePullSecrets": installation.image_pull_secrets,
+        "securityContext": {
+            "runAsNonRoot": True,
+            "runAsUser": USER,
+            "runAsGroup": USER,
+            "fsGroup": USER,
+            "seccompProfile": {"type": "RuntimeDefault"},
+        },
+        "containers": containers,
+        "volumes": volumes,
+    }
+
+
+def _proxy(image: str, shared_volumes: list[str]) -> Json:
+    return {
+        **_container("proxy", image),
+        "command": ["python3", "-m", "arenactl.proxy"],
+        # No CPU limit: a throttled proxy would run up the bots' clocks.
+        "resources": {
+            "requests": {"cpu": "100m", "memory": PROXY_MEMORY},
+            "limits": {"memory": PROXY_MEMORY},
+        },
+        "volumeMounts": [
+            {"name": "scratch", "mountPath": str(POD.scratch)},
+            {"name": "assignment", "mountPath": str(POD_ASSIGNMENT.parent), "readOnly": True},
+            *({"name": name, "mountPath": str(POD_VOLUMES / name)} for name in shared_volumes),
+        ],
+    }
+
+
+def _bot(name: str, seat: Seat, game: GameSpec, installation: Installation) -> Json:
+    image = seat.image or game.bot_images.get(seat.type, installation.image)
+    # A bot that comes in its image keeps the image's /bot.
+    folders = (
+        {_BOT_FOLDER: FILES}
+        if seat.zip
+        else {f"{_BOT_FOLDER}/{sub}": f"{FILES}/{sub}" for sub in ("data", "logs")}
+    )
+    return {**_launched(name, image, game, game.limits.bot, folders), "workingDir": _BOT_FOLDER}
+
+
+def _launched(name: str, image: str, game: GameSpec, allowance: Allowance, folders: dict[str, str]) -> Json:
+    """`folders` maps paths in the container to folders of its volume."""
+    folders = {**folders, "/tmp": TMP, _HOME: HOME}
+    memory = str(byte_count(allowance.memory) + HEADROOM_BYTES)
+    return {
+        **_container(name, image),
+        "command": ["python3", *launcher.PYTHON_OPTIONS, f"{_LAUNCHER}/{launcher.FILE_NAME}"],
+        "args": [f"{_LINK}/{SOCKET_NAME}", str(seconds(game.limits.start_timeout)), *folders],
+        "env": [{"name": "HOME", "value": _HOME}],
+        # With the request at the limit, node pressure never kills a container that keeps within it.
+        "resources": {
+            "requests": {"cpu": str(allowance.cpu_request), "memory": memory},
+            "limits": {"cpu": str(allowance.cpu), "memory": memory},
+        },
+        "volumeMounts": [
+            *(
+                {"name": name, "mountPath": path, "subPath": sub}
+                for path, sub in {**folders, _LINK: LINK}.items()
+            ),
+            {"name": f"{name}-shm", "mountPath": "/dev/shm"},
+            {"name": "launcher", "mountPath": _LAUNCHER, "readOnly": True},
+        ],
+    }
+
+
+def _container(name: str, image: str) -> Json:
+    return {
+        "name": name,
+        "image": image,
+        "securityContext": {
+            "allowPrivilegeEscalation": False,
+            "readOnlyRootFilesystem": True,
+            "capabilities": {"drop": ["ALL"]},
+        },
+    }

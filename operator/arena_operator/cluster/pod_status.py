@@ -1,0 +1,69 @@
+"""What a Job and its pod say about an attempt. Their success or failure is never the result."""
+
+from collections.abc import Sequence
+
+from arena_core.verdict import Reason, Verdict
+from arena_operator.cluster.api import Json
+from arena_operator.ports import Job, JobState
+
+_IMAGE_TROUBLE = ("ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull")
+_CREATION_TROUBLE = ("CreateContainerError", "CreateContainerConfigError")
+_CANNOT_RUN = ("StartError", "ContainerCannotRun")
+
+
+def job_view(job: Json | None, pods: Sequence[Json]) -> Job:
+    if job is None:
+        return Job(JobState.ABSENT)
+    if not pods:
+        has_had_its_pod = any(
+            _condition(job, kind, "True") for kind in ("Failed", "FailureTarget", "Complete")
+        )
+        return Job(JobState.ENDED if has_had_its_pod else JobState.STARTING)
+
+    pod = pods[0]
+    status = pod.get("status", {})
+    disruption = _condition(pod, "DisruptionTarget", "True") or {}
+    if disruption or "deletionTimestamp" in pod["metadata"] or status.get("reason"):
+        cause = disruption.get("reason") or status.get("reason") or "deleted"
+        return _job(JobState.ENDED, Reason.POD_LOST, f"The pod was lost ({cause}).")
+    if unscheduled := _condition(pod, "PodScheduled", "False"):
+        cause = unscheduled.get("message", "")[:300].rstrip(". ")
+        advice = "Add room, or lower the Game's limits."
+        return _job(JobState.STARTING, Reason.UNSCHEDULABLE, f"No node takes the pod ({cause}). {advice}")
+
+    containers = status.get("containerStatuses", [])
+    troubles = [trouble for container in containers if (trouble := _container_trouble(container))]
+    if troubles:
+        return min(troubles, key=lambda trouble: trouble.state is not JobState.ENDED)
+    states = {container["name"]: container.get("state", {}) for container in containers}
+    if status.get("phase") in ("Succeeded", "Failed") or "terminated" in states.get("proxy", {}):
+        return Job(JobState.ENDED)
+    is_running = states and not any("waiting" in state for state in states.values())
+    return Job(JobState.RUNNING if is_running else JobState.STARTING)
+
+
+def _container_trouble(container: Json) -> Job | None:
+    name, image, state = container["name"], container.get("image"), container.get("state", {})
+    waiting, ending = state.get("waiting", {}).get("reason"), state.get("terminated", {})
+    if waiting in _IMAGE_TROUBLE:
+        message = f"The image {image} of {name} cannot be pulled. Check its name and the pull secrets."
+        return _job(JobState.STARTING, Reason.IMAGE_PULL_FAILED, message)
+    if waiting in _CREATION_TROUBLE:
+        message = f"The container {name} cannot be created ({waiting}). Look at the pod's Events."
+        return _job(JobState.STARTING, Reason.CONTAINER_FAILED, message)
+    if ending.get("reason") in _CANNOT_RUN:
+        message = f"The container {name} cannot start. Check that {image} has python3."
+        return _job(JobState.ENDED, Reason.CONTAINER_FAILED, message)
+    if name == "proxy" and ending.get("exitCode"):
+        cause = f"{ending.get('reason')}, status {ending['exitCode']}"
+        return _job(JobState.ENDED, Reason.PROXY_FAILED, f"The proxy ended early ({cause}). Look in its log.")
+    return None
+
+
+def _condition(body: Json, kind: str, status: str) -> Json | None:
+    conditions = body.get("status", {}).get("conditions", [])
+    return next((found for found in conditions if (found["type"], found["status"]) == (kind, status)), None)
+
+
+def _job(state: JobState, reason: Reason, message: str) -> Job:
+    return Job(state, Verdict.platform_failed(reason, message))

@@ -1,0 +1,89 @@
+"""The only module that knows kopf.
+
+Its handlers wake our own loops and do nothing else: kopf then writes nothing, and adds no finalizer
+that could keep a namespace from being deleted.
+"""
+
+import asyncio
+from collections.abc import Callable, Coroutine
+from typing import Any, Protocol
+
+import kopf
+
+from arena_core.resources.meta import GROUP, VERSION
+from arena_operator.cluster.api import Json
+from arena_operator.cluster.job import MATCH_LABEL
+
+
+class Watcher(Protocol):
+    def match_changed(self, body: Json) -> None: ...
+
+    async def match_deleted(self, body: Json) -> None: ...
+
+    def job_changed(self, match_name: str) -> None: ...
+
+    def configuration_changed(self) -> None: ...
+
+
+async def watch(namespace: str, watcher: Watcher, serve: Callable[[], Coroutine[Any, Any, None]]) -> None:
+    """Run `serve` beside the watches, until SIGTERM or until either fails."""
+    registry = _handlers(watcher)
+    stop = asyncio.Event()
+    serving: list[asyncio.Task[None]] = []
+
+    @kopf.on.login(registry=registry)
+    def log_in(**context: Any) -> kopf.ConnectionInfo | None:
+        return kopf.login_with_service_account(**context) or kopf.login_via_client(**context)
+
+    @kopf.on.startup(registry=registry)
+    async def start(**_: Any) -> None:
+        serving.append(asyncio.create_task(serve()))
+        serving[0].add_done_callback(lambda _: stop.set())
+
+    @kopf.on.cleanup(registry=registry)
+    async def finish(**_: Any) -> None:
+        serving[0].cancel()
+        await asyncio.wait(serving)
+
+    await kopf.operator(
+        registry=registry, settings=_settings(), namespaces=[namespace], standalone=True, stop_flag=stop
+    )
+    for task in serving:
+        if task.done() and not task.cancelled():
+            task.result()
+
+
+def _handlers(watcher: Watcher) -> kopf.OperatorRegistry:
+    registry = kopf.OperatorRegistry()
+
+    @kopf.on.event(GROUP, VERSION, "matches", registry=registry)
+    async def on_match(event: kopf.RawEvent, **_: Any) -> None:
+        if event["type"] == "DELETED":
+            await watcher.match_deleted(dict(event["object"]))
+        else:
+            watcher.match_changed(dict(event["object"]))
+
+    @kopf.on.event("batch", "v1", "jobs", registry=registry)
+    @kopf.on.event("", "v1", "pods", registry=registry)
+    async def on_job_or_pod(labels: kopf.Labels, **_: Any) -> None:
+        watcher.job_changed(labels.get(MATCH_LABEL, ""))
+
+    @kopf.on.event(GROUP, VERSION, "arenas", registry=registry)
+    @kopf.on.event(GROUP, VERSION, "games", registry=registry)
+    async def on_configuration(event: kopf.RawEvent, meta: kopf.Meta, status: kopf.Status, **_: Any) -> None:
+        if event["type"] == "DELETED" or meta["generation"] != status.get("observedGeneration"):
+            watcher.configuration_changed()
+
+    return registry
+
+
+def _settings() -> kopf.OperatorSettings:
+    settings = kopf.OperatorSettings()
+    settings.scanning.disabled = True  # So no ClusterRole is needed.
+    settings.posting.enabled = False
+    settings.watching.server_timeout = 300
+    settings.watching.label_selectors["batch", "v1", "jobs"] = MATCH_LABEL
+    settings.watching.label_selectors["", "v1", "pods"] = MATCH_LABEL
+    settings.networking.connect_timeout = 10
+    settings.networking.request_timeout = 30
+    return settings

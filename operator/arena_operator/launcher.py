@@ -1,0 +1,25 @@
+"""The launcher as one file, which any Python from 3.9 on can run."""
+
+import io
+import zipfile
+from functools import cache
+from pathlib import Path
+
+import bot_controller
+
+FILE_NAME = "launcher.pyz"
+# Isolated, and without site-packages: nothing that an image or a bot brings can change the launcher.
+PYTHON_OPTIONS = ("-I", "-S")
+
+
+@cache
+def launcher_zipapp() -> bytes:
+    """The same source always gives the same bytes, so they can be named by their hash."""
+    sources = {"__main__.py": b"from bot_controller.launcher import main\nmain()\n"}
+    for file in sorted(Path(bot_controller.__file__).parent.glob("*.py")):
+        sources[f"bot_controller/{file.name}"] = file.read_bytes()
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, source in sources.items():
+            archive.writestr(zipfile.ZipInfo(name), source)
+    return buffer.getvalue()

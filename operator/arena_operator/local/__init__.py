@@ -1,0 +1,1 @@
+"""The operator on one machine: records in files, and matches in plain processes."""

@@ -1,0 +1,112 @@
+"""Puts the operator, its cache and the `process` runtime together on one machine."""
+
+import secrets
+from collections.abc import AsyncIterator, Callable
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from arena_core.errors import InputError
+from arena_core.resources.arena import Arena, SlotStatus
+from arena_core.resources.game import GameSpec
+from arena_games.catalog import GameFolder
+from arena_operator.events import Listener
+from arena_operator.local.records import FileRecords
+from arena_operator.local.runtime import ProcessRuntime
+from arena_operator.ports import ArenaClient
+from arena_operator.reconciler import World
+from arena_operator.slot import Slot
+from arena_operator.supervisor import Supervisor
+from caching_server.client import CacheClient
+from caching_server.server import running_cache
+
+
+@dataclass(frozen=True)
+class _OneGame:
+    game: GameFolder
+
+    async def resolve(self, name: str) -> GameSpec:
+        if name != self.game.name:
+            raise InputError("UnknownGame", f"This match plays {name}. Start again with --game {name}.")
+        return self.game.spec
+
+
+class _Clients(dict[str | None, ArenaClient]):
+    def client(self, arena: str, slot: str | None) -> ArenaClient:
+        if slot not in self:
+            raise InputError(
+                "NoToken", f"This match belongs to {slot}. Start again with that client's token."
+            )
+        return self[slot]
+
+
+class LocalOperator:
+    def __init__(self, world: World, cache: CacheClient, clients: _Clients) -> None:
+        self.records = world.records
+        self.cache = cache
+        self.supervisor = Supervisor(world)
+        self._world = world
+        self._clients = clients
+
+    def add_slot(
+        self, name: str, arena: Arena, client: ArenaClient, on_change: Callable[[SlotStatus], None]
+    ) -> Slot:
+        self._clients[name] = client
+        return Slot(
+            name,
+            arena,
+            client,
+            world=self._world,
+            supervisor=self.supervisor,
+            on_change=on_change,
+        )
+
+
+@asynccontextmanager
+async def local_operator(
+    folder: Path,
+    game: GameFolder,
+    *,
+    cache_bytes: int,
+    listener: Listener,
+    on_step: Callable[[str, int], None],
+) -> AsyncIterator[LocalOperator]:
+    """All state is in `folder`. After the slots are added, `supervisor.resync()` resumes what is there."""
+    folder = folder.resolve()
+    key = secrets.token_urlsafe()
+    async with AsyncExitStack() as stack:
+        stack.callback(_lock(folder).release)
+        cache_url = await stack.enter_async_context(
+            running_cache(folder / "cache", capacity_bytes=cache_bytes, key=key)
+        )
+        cache = CacheClient(cache_url, key)
+        stack.push_async_callback(cache.aclose)
+        runtime = ProcessRuntime(
+            folder / "work", game.path, on_step=on_step, on_end=lambda name: operator.supervisor.wake(name)
+        )
+        stack.push_async_callback(runtime.aclose)
+        clients = _Clients()
+        records = FileRecords(folder / "matches")
+        world = World(records, runtime, cache, clients, _OneGame(game), cache_url, key, listener)
+        operator: LocalOperator = LocalOperator(world, cache, clients)
+        stack.push_async_callback(operator.supervisor.aclose)
+        yield operator
+
+
+def _lock(folder: Path) -> FileLock:
+    lock = FileLock(folder / "lock", blocking=False)
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        lock.acquire()
+    except Timeout as error:
+        raise InputError(
+            "StateInUse", f"Another arenactl is using {folder}. Stop it, or use another token."
+        ) from error
+    except OSError as error:
+        raise InputError(
+            "BadStateFolder",
+            f"Cannot write to {folder} ({error.strerror}). Set ARENA_STATE_DIR to another folder.",
+        ) from error
+    return lock

@@ -1,0 +1,138 @@
+"""The `process` runtime: the proxy is a task here, and each launcher a child process.
+
+If this process is killed, the launchers see their sockets close and end their children.
+"""
+
+import asyncio
+import os
+import shutil
+import site
+import sys
+from collections.abc import Callable
+from contextlib import AsyncExitStack
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import structlog
+
+from arena_client.proxy.attempt import play_attempt
+from arena_client.proxy.workspace import FILES, HOME, TMP, Place, Workspace
+from arena_core.attempt import Assignment
+from arena_core.resources.match import Match
+from arena_core.units import seconds
+from arena_core.verdict import Reason, Verdict
+from arena_operator import launcher
+from arena_operator.ports import Job, JobState
+
+log = structlog.get_logger()
+
+LAUNCHER_EXIT_SECONDS = 5
+
+
+class ProcessRuntime:
+    def __init__(
+        self,
+        folder: Path,
+        game_folder: Path,
+        *,
+        on_step: Callable[[str, int], None],
+        on_end: Callable[[str], None],
+    ) -> None:
+        self._folder = folder
+        self._game_folder = game_folder
+        self._on_step = on_step
+        self._on_end = on_end
+        self._jobs: dict[tuple[str, int], asyncio.Task[Verdict | None]] = {}
+        shutil.rmtree(folder, ignore_errors=True)  # what a killed run left
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / launcher.FILE_NAME).write_bytes(launcher.launcher_zipapp())
+
+    async def aclose(self) -> None:
+        await asyncio.gather(*(self._stop(key) for key in list(self._jobs)))
+
+    async def launch(self, match: Match, assignment: Assignment) -> None:
+        key = (match.metadata.uid, assignment.attempt)
+        if key not in self._jobs:
+            self._jobs[key] = asyncio.create_task(self._run(assignment))
+            self._jobs[key].add_done_callback(lambda _: self._on_end(match.name))
+
+    async def observe(self, match: Match, attempt: int) -> Job:
+        task = self._jobs.get((match.metadata.uid, attempt))
+        if task is None:
+            return Job(JobState.ABSENT)
+        return Job(JobState.ENDED, task.result()) if task.done() else Job(JobState.RUNNING)
+
+    async def remove(self, match: Match, attempt: int) -> None:
+        await self._stop((match.metadata.uid, attempt))
+
+    async def _stop(self, key: tuple[str, int]) -> None:
+        if task := self._jobs.pop(key, None):
+            task.cancel()
+            await asyncio.wait([task])
+
+    async def _run(self, assignment: Assignment) -> Verdict | None:
+        """Return the trouble, if the proxy could not report."""
+        stack = AsyncExitStack()
+        try:
+            workspace = await self._set_up(stack, assignment)
+            await play_attempt(assignment, workspace, lambda step: self._on_step(assignment.match, step))
+        except Exception as error:
+            log.exception("the proxy failed")
+            cause = error.strerror if isinstance(error, OSError) else type(error).__name__
+            return Verdict.platform_failed(
+                Reason.PROXY_FAILED, f"The proxy failed ({cause}). Look in its log."
+            )
+        finally:
+            # The report is stored before this, so a request to stop often arrives in the middle of it.
+            tidying = asyncio.create_task(stack.aclose())
+            try:
+                await asyncio.shield(tidying)
+            finally:
+                await tidying
+        return None
+
+    async def _set_up(self, stack: AsyncExitStack, assignment: Assignment) -> Workspace:
+        root = Path(stack.enter_context(TemporaryDirectory(dir=self._folder, ignore_cleanup_errors=True)))
+        # A socket's path has to be short, and the state folder's may not be.
+        socket_folder = TemporaryDirectory(prefix="arena-")
+        sockets = Path(stack.enter_context(socket_folder))
+        wait_seconds = str(seconds(assignment.inputs.game.limits.start_timeout))
+        places = {}
+        for name in ("game", "bot-1", "bot-2"):
+            files, tmp, home = folders = [root / name / part for part in (FILES, TMP, HOME)]
+            for folder in folders:
+                folder.mkdir(parents=True)
+            places[name] = Place(files, sockets / name)
+            process = await asyncio.create_subprocess_exec(
+                sys.executable,
+                *launcher.PYTHON_OPTIONS,
+                self._folder / launcher.FILE_NAME,
+                places[name].socket,
+                wait_seconds,
+                *folders,
+                cwd=self._game_folder if name == "game" else files,
+                env={**_environment(), "HOME": str(home), "TMPDIR": str(tmp)},
+                stdin=asyncio.subprocess.DEVNULL,
+                stdout=asyncio.subprocess.DEVNULL,
+                start_new_session=True,  # Ctrl-C is for us. To a bot it would be a crash.
+            )
+            stack.push_async_callback(_see_out, process)
+        stack.callback(socket_folder.cleanup)  # First of all, to end the launchers that are still waiting.
+        return Workspace(root, places["game"], places["game"].folder, (places["bot-1"], places["bot-2"]))
+
+
+def _environment() -> dict[str, str]:
+    """Enough to find interpreters and their packages. The caller's own variables may hold a token."""
+    return {
+        "PATH": os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()]),
+        "LANG": "C.UTF-8",
+        "PYTHONUSERBASE": site.getuserbase(),
+    }
+
+
+async def _see_out(process: asyncio.subprocess.Process) -> None:
+    try:
+        await asyncio.wait_for(process.wait(), LAUNCHER_EXIT_SECONDS)
+    except TimeoutError:
+        process.kill()
+        await process.wait()

@@ -1,0 +1,100 @@
+"""The narrow seams between the lifecycle and the world.
+
+Every call may raise OutageError, to be tried again, or InputError, which waits for a person.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import Enum, auto
+from pathlib import Path
+from typing import Protocol
+
+from arena_client.api import BotFiles, ClaimedMatch, Client, MatchState, Submission
+from arena_core.attempt import Assignment, Report
+from arena_core.resources.game import GameSpec
+from arena_core.resources.match import Match
+from arena_core.units import Digest
+from arena_core.verdict import Verdict
+from caching_server.messages import Wanted
+
+
+class ConflictError(Exception):
+    """The record has changed or gone since it was read."""
+
+
+class Records(Protocol):
+    async def get(self, name: str) -> Match | None: ...
+
+    async def all(self) -> list[Match]: ...
+
+    async def create(self, match: Match) -> Match:
+        """Return the stored record, which is the older one if the name was taken."""
+
+    async def save_status(self, match: Match) -> Match:
+        """Write only if the record is still at `match`'s version; otherwise raise ConflictError."""
+
+    async def delete(self, match: Match) -> None:
+        """Delete this very record, never a later one of its name."""
+
+
+class JobState(Enum):
+    ABSENT = auto()
+    STARTING = auto()
+    RUNNING = auto()
+    ENDED = auto()
+
+
+@dataclass(frozen=True)
+class Job:
+    state: JobState = JobState.ABSENT
+    trouble: Verdict | None = None
+    """What the runtime can see and the proxy cannot, such as a drain or a failed image pull."""
+
+
+class Runtime(Protocol):
+    async def launch(self, match: Match, assignment: Assignment) -> None:
+        """Start the attempt's Job, unless it exists."""
+
+    async def observe(self, match: Match, attempt: int) -> Job:
+        """ABSENT is a fresh finding, never the silence of a cache."""
+
+    async def remove(self, match: Match, attempt: int) -> None:
+        """Stop and forget the attempt's Job, if there is one."""
+
+
+class Cache(Protocol):
+    async def pin(self, owner: str, wanted: Wanted) -> Digest: ...
+
+    async def download(self, digest: Digest, destination: Path) -> None: ...
+
+    async def report(self, owner: str, attempt: int, *, wait: bool = False) -> Report | None: ...
+
+    async def renew(self, owners: Iterable[str]) -> None: ...
+
+    async def release(self, owner: str) -> None: ...
+
+
+class ArenaClient(Protocol):
+    """An arena, as one token sees it."""
+
+    async def identify(self) -> Client: ...
+
+    async def claim(self) -> ClaimedMatch | None:
+        """The match that the token holds, or else a new one."""
+
+    async def read(self, number: int) -> MatchState: ...
+
+    async def bot_files(self, bot_id: int) -> BotFiles: ...
+
+    async def submit(self, submission: Submission) -> bool:
+        """True once the arena has our result; False if the match has ended without it."""
+
+
+class Arenas(Protocol):
+    def client(self, arena: str, slot: str | None) -> ArenaClient:
+        """That slot's client or, with no slot named, any of the arena's."""
+
+
+class Games(Protocol):
+    async def resolve(self, name: str) -> GameSpec:
+        """Raise InputError if matches of this game cannot start."""

@@ -1,0 +1,158 @@
+"""One token, which holds one match at a time."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import timedelta
+
+import structlog
+
+from arena_client.api import ClaimedMatch, Participant
+from arena_core.backoff import Backoff
+from arena_core.errors import ExplainedError, InputError, OutageError
+from arena_core.resources.arena import Arena, SlotStatus
+from arena_core.resources.match import Claim, Map, Match, MatchSpec, Seat, Source
+from arena_core.resources.meta import ObjectMeta
+from arena_core.units import seconds
+from arena_operator.ports import ArenaClient
+from arena_operator.reconciler import World
+from arena_operator.supervisor import Supervisor
+
+log = structlog.get_logger()
+
+
+class Slot:
+    def __init__(
+        self,
+        name: str,
+        arena: Arena,
+        client: ArenaClient,
+        *,
+        world: World,
+        supervisor: Supervisor,
+        on_change: Callable[[SlotStatus], None],
+    ) -> None:
+        self.name = name
+        self._client = client
+        self.status = SlotStatus(name=name, state="Idle")
+        self._arena = arena
+        self._world = world
+        self._supervisor = supervisor
+        self._on_change = on_change
+        self._changed = asyncio.Event()
+        self._is_retiring = False
+
+    def update(self, arena: Arena) -> None:
+        if arena.spec != self._arena.spec:
+            self._changed.set()
+        self._arena = arena
+
+    def retire(self) -> None:
+        """Claim no more. A match cannot be handed back, so one that is held is still seen through."""
+        self._is_retiring = True
+        self._changed.set()
+
+    async def serve(self) -> None:
+        while not self._is_retiring:
+            await self.play_one()
+
+    async def play_one(self) -> Match | None:
+        """Wait for a match, and see it through. None if it was deleted, or if the slot retired first."""
+        match = self._supervisor.held_by(self._arena.name, self.name) or await self._wait_for_a_match()
+        if match is None:
+            return None
+        self._become(SlotStatus(name=self.name, state="Busy", match=match.name))
+        return await self._supervisor.see_through(match)
+
+    async def _wait_for_a_match(self) -> Match | None:
+        backoff = self._backoff()
+        while not self._is_retiring:
+            self._changed.clear()
+            asked_seconds = 0.0
+            try:
+                if match := await self._claim():
+                    return match
+                self._become(
+                    SlotStatus(name=self.name, state="Paused" if self._arena.spec.paused else "Idle")
+                )
+            except ExplainedError as error:
+                self._become(
+                    SlotStatus(name=self.name, state="Blocked", reason=error.reason, message=str(error))
+                )
+                asked_seconds = error.retry_after_seconds if isinstance(error, OutageError) else 0
+            except Exception:
+                log.exception("cannot claim", arena=self._arena.name, slot=self.name)
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._changed.wait(), max(asked_seconds, backoff.next_seconds()))
+                backoff = self._backoff()
+        return None
+
+    async def _claim(self) -> Match | None:
+        if self._arena.spec.paused:
+            return None
+        await self._check_that_we_can_play()
+        claimed = await self._client.claim()
+        return await self._record(_match_for(self._arena, self.name, claimed)) if claimed else None
+
+    async def _check_that_we_can_play(self) -> None:
+        """A claim cannot be undone, so it comes after everything that can be known beforehand."""
+        spec = self._arena.spec
+        await self._client.identify()
+        (await self._world.games.resolve(spec.game)).settings_with(spec.settings)
+        await self._world.cache.renew([])
+
+    async def _record(self, wanted: Match) -> Match:
+        records = self._world.records
+        stored = await records.create(wanted)
+        if not stored.is_done:
+            return stored
+        old, new = stored.spec.claim, wanted.spec.claim
+        if old and new and old.started_at != new.started_at:
+            # The arena was set up anew, and its numbers have started over.
+            await records.delete(stored)
+            return await records.create(wanted)
+        raise InputError(
+            "MatchStillHeld",
+            f"The arena still waits for {stored.name}, which ended here. Delete it to play it again.",
+        )
+
+    def _backoff(self) -> Backoff:
+        polling = self._arena.spec.polling
+        return Backoff(max(0.05, seconds(polling.min_interval)), max(0.05, seconds(polling.max_interval)))
+
+    def _become(self, status: SlotStatus) -> None:
+        if status == self.status:
+            return
+        self.status = status
+        if status.state == "Blocked":
+            log.warning(status.message, reason=status.reason, arena=self._arena.name, slot=self.name)
+        self._on_change(status)
+
+
+def _match_for(arena: Arena, slot: str, claimed: ClaimedMatch) -> Match:
+    started_at = claimed.started_at.replace(microsecond=0)
+    deadline = started_at + timedelta(seconds=seconds(arena.spec.match_timeout))
+    return Match(
+        # Bots' names are not safe in a Kubernetes name; the number is.
+        metadata=ObjectMeta(name=f"{arena.name}-{claimed.number}"),
+        spec=MatchSpec(
+            game=arena.spec.game,
+            seats=[_seat_for(participant) for participant in claimed.participants],
+            map=Map(name=claimed.map_name) if claimed.map_name else None,
+            settings=arena.spec.settings,
+            arena=arena.name,
+            claim=Claim(slot=slot, number=claimed.number, started_at=started_at, deadline=deadline),
+        ),
+    )
+
+
+def _seat_for(bot: Participant) -> Seat:
+    return Seat(
+        name=bot.name,
+        id=bot.display_id,
+        type=bot.type,
+        race=bot.race,
+        zip=Source(arena_bot=bot.bot_id),
+        data=Source(arena_bot=bot.bot_id) if bot.uses_data else None,
+        save_data=bot.saves_data,
+    )

@@ -1,0 +1,82 @@
+"""The one place where a Match's phase and conditions follow from its facts."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+from arena_core.attempt import Report
+from arena_core.resources.match import Attempt, Match, MatchStatus, Phase
+from arena_core.resources.meta import Health, conditions_for
+from arena_core.verdict import SeatVerdict, Verdict
+
+
+class Hindrance(NamedTuple):
+    reason: str
+    message: str
+    needs_a_person: bool = False
+
+
+_PROGRESS = {
+    Phase.STAGING: "Fetching the bots.",
+    Phase.STARTING: "Waiting for the pod to start.",
+    Phase.PLAYING: "The game is being played.",
+    Phase.DELIVERING: "Handing over the result.",
+}
+
+
+def launched(status: MatchStatus, number: int, now: datetime) -> MatchStatus:
+    return status.but(attempts=[*status.attempts, Attempt(number=number, launched_at=now)])
+
+
+def started(status: MatchStatus, now: datetime) -> MatchStatus:
+    return _with_latest_attempt(status, started_at=now)
+
+
+def ended(status: MatchStatus, cause: Verdict, now: datetime) -> MatchStatus:
+    if not status.attempts or status.attempts[-1].ended_at:
+        return status
+    return _with_latest_attempt(
+        status, ended_at=now, fault=cause.fault, reason=cause.reason, message=cause.message
+    )
+
+
+def recorded(match: Match, report: Report, now: datetime) -> MatchStatus:
+    seats = report.verdict.seats or [SeatVerdict(name=seat.name) for seat in match.spec.seats]
+    status = ended(match.status, report.verdict, now)
+    return status.but(verdict=report.verdict.but(seats=seats), outputs=report.outputs)
+
+
+def summarized(match: Match, status: MatchStatus, hindrance: Hindrance | None, now: datetime) -> MatchStatus:
+    phase = _phase(status)
+    health: Health
+    if hindrance:
+        health = "Stalled" if hindrance.needs_a_person else "Reconciling"
+        reason, message = hindrance.reason, hindrance.message
+    elif phase in _PROGRESS or status.verdict is None:
+        health, reason, message = "Reconciling", phase, _PROGRESS[phase]
+    elif status.delivery and status.delivery.state == "Undeliverable":
+        health, reason, message = "Stalled", status.delivery.state, status.delivery.message
+    else:
+        health = "Ready" if phase is Phase.FINISHED else "Stalled"
+        reason, message = status.verdict.reason, status.verdict.message
+    return status.but(
+        observed_generation=match.metadata.generation,
+        phase=phase,
+        reason=None if reason == phase else str(reason),
+        conditions=conditions_for(health, reason, message, previous=status.conditions, now=now),
+    )
+
+
+def _phase(status: MatchStatus) -> Phase:
+    if status.verdict:
+        if not status.finished_at:
+            return Phase.DELIVERING
+        is_undelivered = status.delivery is not None and status.delivery.state == "Undeliverable"
+        return Phase.FAILED if status.verdict.fault.is_ours or is_undelivered else Phase.FINISHED
+    if not status.inputs:
+        return Phase.STAGING
+    is_playing = status.attempts and status.attempts[-1].started_at and not status.attempts[-1].ended_at
+    return Phase.PLAYING if is_playing else Phase.STARTING
+
+
+def _with_latest_attempt(status: MatchStatus, **changes: object) -> MatchStatus:
+    return status.but(attempts=[*status.attempts[:-1], status.attempts[-1].but(**changes)])
