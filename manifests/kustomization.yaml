@@ -1,0 +1,14 @@
+# The operator and its cache. Our arena is optional, in server/.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+namespace: arena
+labels:
+  - pairs:
+      app.kubernetes.io/name: arena-operator
+    includeTemplates: true
+resources:
+  - crds.yaml
+  - namespace.yaml
+  - operator.yaml
+  - cache.yaml
+  - network.yaml

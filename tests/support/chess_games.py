@@ -135,6 +135,10 @@ def play_programs(white, black, opening_message):
 
 
 def read_replay(end):
-    game = chess.pgn.read_game(io.StringIO(end.replay))
+    return legal_game(end.replay)
+
+
+def legal_game(pgn):
+    game = chess.pgn.read_game(io.StringIO(pgn))
     assert not game.errors
     return game

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -25,3 +26,10 @@ def program(name):
     if os.environ.get("CI") == "true":
         pytest.fail(f"{name} is not installed")
     pytest.skip(f"{name} is not installed")
+
+
+def stockfish_zip(folder):
+    """The system's Stockfish, zipped as an author would for a `cpplinux` bot."""
+    with zipfile.ZipFile(folder / "Stockfish.zip", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.write(program("stockfish"), "Stockfish")
+    return folder / "Stockfish.zip"

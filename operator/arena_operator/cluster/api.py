@@ -1,6 +1,7 @@
 """The API server, for one namespace, in plain dictionaries."""
 
 import json
+import os
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from http import HTTPStatus
@@ -113,7 +114,7 @@ async def connected(namespace: str | None) -> AsyncIterator[Cluster]:
     """Through the pod's service account or, outside a pod, the kubeconfig."""
     configuration = Configuration()
     try:
-        if _SERVICE_ACCOUNT.exists():
+        if os.environ.get("KUBERNETES_SERVICE_HOST"):
             config.load_incluster_config(client_configuration=configuration)  # type: ignore[no-untyped-call]
             namespace = namespace or (_SERVICE_ACCOUNT / "namespace").read_text()
         else:

@@ -165,7 +165,8 @@ def _launched(name: str, image: str, game: GameSpec, allowance: Allowance, folde
         **_container(name, image),
         "command": ["python3", *launcher.PYTHON_OPTIONS, f"{_LAUNCHER}/{launcher.FILE_NAME}"],
         "args": [f"{_LINK}/{SOCKET_NAME}", str(seconds(game.limits.start_timeout)), *folders],
-        "env": [{"name": "HOME", "value": _HOME}],
+        # Our user has no name in most images, and libraries that ask for one fail without USER.
+        "env": [{"name": "HOME", "value": _HOME}, {"name": "USER", "value": "arena"}],
         # With the request at the limit, node pressure never kills a container that keeps within it.
         "resources": {
             "requests": {"cpu": str(allowance.cpu_request), "memory": memory},

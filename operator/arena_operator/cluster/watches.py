@@ -15,6 +15,10 @@ from arena_operator.cluster.api import Json
 from arena_operator.cluster.job import MATCH_LABEL
 
 
+# Only peering uses it. Left unset, kopf would look our user up, and a pod's may have no name.
+_IDENTITY: Any = "arena-operator"
+
+
 class Watcher(Protocol):
     def match_changed(self, body: Json) -> None: ...
 
@@ -46,7 +50,12 @@ async def watch(namespace: str, watcher: Watcher, serve: Callable[[], Coroutine[
         await asyncio.wait(serving)
 
     await kopf.operator(
-        registry=registry, settings=_settings(), namespaces=[namespace], standalone=True, stop_flag=stop
+        registry=registry,
+        settings=_settings(),
+        namespaces=[namespace],
+        standalone=True,
+        identity=_IDENTITY,
+        stop_flag=stop,
     )
     for task in serving:
         if task.done() and not task.cancelled():

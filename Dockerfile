@@ -1,0 +1,24 @@
+# One image for the operator, the cache, our arena, the proxy, the built-in games and their Python bots.
+# The base needs Python 3.11 or later with venv, and libstdc++ if C++ bots are to run in it.
+ARG BASE=python:3.13-slim
+
+FROM ${BASE} AS build
+ENV PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_CERT=/etc/ssl/certs/ca-certificates.crt
+WORKDIR /source
+# Dependencies first, so that a change to the source does not fetch them again.
+COPY pyproject.toml constraints.txt ./
+RUN python3 -m venv /opt/arena \
+ && python3 -c "import tomllib; print(*tomllib.load(open('pyproject.toml', 'rb'))['project']['dependencies'], sep='\n')" \
+      > requirements.txt \
+ && /opt/arena/bin/pip install --compile --requirement requirements.txt --constraint constraints.txt
+COPY . .
+RUN /opt/arena/bin/pip install --compile --no-deps .
+
+FROM ${BASE} AS arena-operator
+# The root is read-only in a pod, so whatever is not compiled now is compiled again at every start.
+RUN python3 -c "import compileall, re, sysconfig; \
+compileall.compile_dir(sysconfig.get_path('stdlib'), rx=re.compile('/(test|tests|site-packages)/'), quiet=2)"
+COPY --from=build /opt/arena /opt/arena
+ENV PATH=/opt/arena/bin:$PATH LANG=C.UTF-8
+USER 65532:65532
+ENTRYPOINT ["arenactl"]

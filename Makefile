@@ -1,0 +1,46 @@
+# `make demo` and `make test` set up all that they need, in .venv.
+PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3.11; do \
+	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python && break; done)
+BIN := .venv/bin
+export AWS_EC2_METADATA_DISABLED := true
+
+.PHONY: demo test lint test-cluster format generate constraints
+
+demo: .venv/.product
+	@$(BIN)/arenactl demo --exit
+
+test: lint
+	$(BIN)/pytest --numprocesses auto --dist loadfile --quiet
+
+lint: .venv/.tools
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+test-cluster: .venv/.tools
+	tests/cluster/run $(BIN)/pytest tests/cluster --verbose
+
+format: .venv/.tools
+	$(BIN)/ruff check --fix
+	$(BIN)/ruff format
+
+generate: .venv/.product
+	$(BIN)/python -m arena_operator.cluster.reference
+
+constraints: | $(BIN)/pip
+	$(BIN)/pip install --upgrade --upgrade-strategy eager --editable '.[dev]'
+	{ head -n 1 constraints.txt; $(BIN)/pip freeze --exclude-editable; } > .venv/constraints.txt
+	mv .venv/constraints.txt constraints.txt
+
+$(BIN)/pip:
+	$(if $(PYTHON),,$(error Python 3.11 or later is not on the PATH. Install it, or name it with PYTHON=))
+	$(PYTHON) -m venv .venv
+
+.venv/.product: pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
+	@touch $@
+
+.venv/.tools: pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	@touch $@ .venv/.product

@@ -1,0 +1,93 @@
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: arena-cache
+automountServiceAccountToken: false
+---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata:
+  name: arena-cache
+spec:
+  accessModes: [ReadWriteOnce]
+  resources:
+    requests:
+      storage: 20Gi
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: arena-cache
+spec:
+  selector:
+    app.kubernetes.io/name: arena-operator
+    app.kubernetes.io/component: cache
+  ports:
+    - name: http
+      port: 8080
+      targetPort: http
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: arena-cache
+spec:
+  replicas: 1
+  strategy:
+    type: Recreate
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: arena-operator
+      app.kubernetes.io/component: cache
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/component: cache
+    spec:
+      serviceAccountName: arena-cache
+      enableServiceLinks: false # They would set ARENA_* variables of their own.
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        fsGroup: 65532
+        fsGroupChangePolicy: OnRootMismatch
+        seccompProfile:
+          type: RuntimeDefault
+      containers:
+        - name: cache
+          image: arena-operator:local
+          args: [cache, --host, 0.0.0.0]
+          env:
+            - {name: ARENA_CACHE_DIR, value: /data}
+            - {name: ARENA_CACHE_SIZE, value: 16Gi} # Keep it below the volume's size.
+            - {name: ARENA_CACHE_KEY_FILE, value: /keys/cache}
+          ports:
+            - name: http
+              containerPort: 8080
+          startupProbe:
+            httpGet: {path: /healthz, port: http}
+            periodSeconds: 1
+            failureThreshold: 180
+          livenessProbe:
+            httpGet: {path: /healthz, port: http}
+            periodSeconds: 20
+            timeoutSeconds: 10
+          resources:
+            requests: {cpu: 50m, memory: 96Mi}
+            limits: {memory: 512Mi}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities:
+              drop: [ALL]
+          volumeMounts:
+            - {name: data, mountPath: /data}
+            - {name: keys, mountPath: /keys, readOnly: true}
+      volumes:
+        - name: data
+          persistentVolumeClaim:
+            claimName: arena-cache
+        - name: keys # The operator makes this Secret when it first starts.
+          secret:
+            secretName: arena-keys

@@ -1,0 +1,45 @@
+import json
+import subprocess
+import sys
+
+import httpx
+import pytest
+
+from tests.support.command_line import ARENACTL, arenactl, assert_one_line, environment
+
+
+def test_the_cache_serves_with_its_key_and_stops_cleanly(tmp_path):
+    (tmp_path / "key").write_bytes(b"\xef\xbb\xbfsixteen-letters!\r\n")
+    variables = environment(ARENA_CACHE_KEY_FILE=tmp_path / "key", ARENA_CACHE_DIR=tmp_path / "cache")
+    with subprocess.Popen(
+        [*ARENACTL, "cache", "--port", "0"], env=variables, stderr=subprocess.PIPE
+    ) as cache:
+        try:
+            url = json.loads(cache.stderr.readline())["url"]
+            key = {"Authorization": "Bearer sixteen-letters!"}
+            assert httpx.post(
+                f"{url}/v1/owners/x/files", content=b"x", headers=key, trust_env=False
+            ).is_success
+        finally:
+            cache.terminate()
+    assert cache.returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("variables", "word"), [({}, "ARENA_CACHE_KEY_FILE"), ({"ARENA_CACHE_SIZE": "16 GB"}, "ARENA_CACHE_SIZE")]
+)
+def test_a_cache_that_is_set_up_wrongly_says_so(variables, word):
+    assert_one_line(arenactl("cache", **variables), 2, word)
+
+
+def test_an_operator_with_no_cluster_says_so(tmp_path):
+    done = arenactl(
+        "operator", KUBECONFIG=tmp_path / "none", KUBERNETES_SERVICE_HOST="", ARENA_NAMESPACE="arena"
+    )
+    assert_one_line(done, 2, "KUBECONFIG")
+
+
+def test_help_loads_none_of_the_heavy_libraries():
+    probe = "import sys, arenactl.main; print(*{name.partition('.')[0] for name in sys.modules})"
+    loaded = subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True, check=True).stdout
+    assert not {"aiohttp", "django", "httpx", "kopf", "kubernetes", "pydantic"} & set(loaded.split())

@@ -1,0 +1,74 @@
+from arena_core.bots import BotType
+from arena_core.resources.game import GameSpec
+from arena_core.resources.match import Seat, Source
+from arena_operator.cluster.job import Installation, job_for
+
+from tests.support.matches import CLAIM, DIGEST, a_match
+
+INSTALLED = Installation("ours:1", [{"name": "pull"}], "launcher-1")
+ZIP = Source(digest=DIGEST)
+
+
+def pod(match=None, **game):
+    return job_for(match or a_match(), 2, GameSpec.model_validate(game), INSTALLED)["spec"]["template"][
+        "spec"
+    ]
+
+
+def containers(*arguments, **game):
+    return {container["name"]: container for container in pod(*arguments, **game)["containers"]}
+
+
+def test_a_job_is_named_for_its_attempt_owned_by_its_match_and_never_restarted():
+    job = job_for(a_match(claim=CLAIM.but(slot=".my_client.")), 2, GameSpec(), INSTALLED)
+    assert job["metadata"]["name"] == "ladder-812-2"
+    assert job["metadata"]["labels"]["arena-operator.dev/slot"] == "my_client"
+    assert [owner["uid"] for owner in job["metadata"]["ownerReferences"]] == ["uid-812"]
+    spec = job["spec"]["template"]["spec"]
+    assert (job["spec"]["backoffLimit"], spec["restartPolicy"]) == (0, "Never")
+    assert 3600 < spec["activeDeadlineSeconds"] < job["spec"]["activeDeadlineSeconds"]
+    assert spec["automountServiceAccountToken"] is False
+
+
+def test_only_the_proxy_sees_the_ticket_or_another_containers_volume():
+    volumes = {
+        name: {mount["name"] for mount in found["volumeMounts"]} for name, found in containers().items()
+    }
+    assert volumes == {
+        "proxy": {"scratch", "assignment", "game", "bot-1", "bot-2"},
+        **{name: {name, f"{name}-shm", "launcher"} for name in ("game", "bot-1", "bot-2")},
+    }
+
+
+def test_a_seats_image_comes_before_its_types_and_that_before_ours():
+    seats = [
+        Seat(name="A", type=BotType.JAVA, zip=ZIP),
+        Seat(name="B", type=BotType.JAVA, zip=ZIP, image="own:1"),
+    ]
+    found = containers(a_match(seats=seats), botImages={"java": "jdk:21"})
+    assert [container["image"] for container in found.values()] == ["ours:1", "ours:1", "jdk:21", "own:1"]
+
+
+def test_a_bots_name_appears_nowhere_in_its_job():
+    seats = [Seat(name="$(HOME)", zip=ZIP)] * 2
+    assert "$(HOME)" not in str(job_for(a_match(seats=seats), 1, GameSpec(), INSTALLED))
+
+
+def test_the_containers_memory_is_reserved_and_sits_above_the_bots_limit():
+    resources = containers(limits={"bot": {"memory": "1Gi", "cpu": 2}})["bot-1"]["resources"]
+    assert int(resources["requests"]["memory"]) == int(resources["limits"]["memory"]) > 2**30
+    assert resources["limits"]["cpu"] == "2"
+
+
+def test_a_pod_patch_adds_to_what_is_there():
+    bot = {
+        "name": "bot-2",
+        "env": [{"name": "A", "value": "1"}],
+        "volumeMounts": [{"name": "x", "mountPath": "/x"}],
+    }
+    patch = {"spec": {"nodeSelector": {"pool": "spot"}, "containers": [bot]}}
+    plain, patched = containers(), containers(podTemplate=patch)
+    assert pod(podTemplate=patch)["nodeSelector"] == {"pool": "spot"}
+    assert patched["bot-1"] == plain["bot-1"]
+    for key in ("env", "volumeMounts"):
+        assert patched["bot-2"][key] == plain["bot-2"][key] + bot[key]

@@ -1,0 +1,120 @@
+from datetime import timedelta
+
+import pytest
+
+from arena_core.attempt import Report
+from arena_core.errors import InputError, OutageError
+from arena_core.resources.match import MAX_ATTEMPTS, Attempt, Delivery
+from arena_core.verdict import Reason, Verdict
+from arena_operator.lifecycle import (
+    Abandon,
+    Deliver,
+    Finish,
+    Launch,
+    NoteStart,
+    Observed,
+    Record,
+    RemoveJob,
+    Stage,
+    Wait,
+    decide,
+    gives_up_staging,
+)
+from arena_operator.ports import Job, JobState
+
+from tests.support.matches import CLAIM, INPUTS, NOW, a_match
+
+WIN = Verdict.played(1, Reason.RULES, "Mate.")
+TIE = Verdict.played(None, Reason.RULES, "Stalemate.")
+CRASH = Verdict.forfeited([2], Reason.CRASH, "Second exited.")
+ENGINE_CRASH = Verdict.game_failed(Reason.GAME_CRASHED, "The engine exited.")
+BAD_SETTINGS = Verdict.game_failed(Reason.BAD_SETTINGS, "No such clock.")
+DRAIN = Verdict.platform_failed(Reason.POD_LOST, "Drained.")
+NO_IMAGE = Verdict.platform_failed(Reason.IMAGE_PULL_FAILED, "No such image.")
+DELIVERED = Delivery(state="Delivered", message="", at=NOW)
+ABSENT, STARTING, RUNNING, ENDED = JobState
+
+
+def seen(
+    job=ABSENT, trouble=None, report=None, *, earlier=(), is_open=True, minutes=0, started_at=NOW, **facts
+):
+    """`earlier` lists why the attempts before the latest ended."""
+    attempts = [
+        Attempt(number=number, launched_at=NOW, ended_at=NOW, reason=reason)
+        for number, reason in enumerate(earlier, 1)
+    ]
+    if is_open:
+        attempts.append(Attempt(number=len(attempts) + 1, launched_at=NOW, started_at=started_at))
+    match = a_match(**{"inputs": INPUTS, "attempts": attempts, **facts})
+    return Observed(
+        match, NOW + timedelta(minutes=minutes), Job(job, trouble), report and Report(verdict=report)
+    )
+
+
+def record(verdict):
+    return Record(Report(verdict=verdict))
+
+
+CASES = {
+    "a new match is staged": (seen(inputs=None, is_open=False), Stage()),
+    "a staged match is launched": (seen(is_open=False), Launch(1)),
+    "a starting pod is awaited": (seen(STARTING, started_at=None), Wait()),
+    "what holds a pod up is passed on": (seen(STARTING, NO_IMAGE), Wait(NO_IMAGE)),
+    "a pod that never starts costs an attempt": (seen(STARTING, NO_IMAGE, minutes=11), Abandon(NO_IMAGE)),
+    "the start is noted": (seen(RUNNING, started_at=None), NoteStart()),
+    "a game is not cut short at the arena's deadline": (seen(RUNNING, claim=CLAIM, minutes=70), Wait()),
+    "a report does not wait for its Job to end": (seen(RUNNING, report=WIN), record(WIN)),
+    "a report outlives its pod": (seen(ABSENT, report=WIN), record(WIN)),
+    "a clean report outranks a drain": (seen(ENDED, DRAIN, WIN), record(WIN)),
+    "a drain outranks a reported crash": (seen(ENDED, DRAIN, CRASH), Abandon(DRAIN)),
+    "a bot's fault earns no other attempt": (seen(ENDED, report=CRASH), record(CRASH)),
+    "the game's fault does": (seen(ENDED, report=ENGINE_CRASH), Abandon(ENGINE_CRASH)),
+    "but only up to a bound": (
+        seen(report=ENGINE_CRASH, earlier=[Reason.GAME_CRASHED] * 2),
+        record(ENGINE_CRASH),
+    ),
+    "and only while the arena waits": (
+        seen(report=ENGINE_CRASH, claim=CLAIM, minutes=61),
+        record(ENGINE_CRASH),
+    ),
+    "and not if it is bound to recur": (seen(report=BAD_SETTINGS), record(BAD_SETTINGS)),
+    "interruptions are not failures": (seen(ENDED, DRAIN, earlier=[Reason.POD_LOST] * 5), Abandon(DRAIN)),
+    "though they too end": (
+        seen(ENDED, DRAIN, earlier=[Reason.POD_LOST] * (MAX_ATTEMPTS - 1)),
+        record(DRAIN),
+    ),
+    "the old Job goes first": (seen(ENDED, earlier=[Reason.POD_LOST], is_open=False), RemoveJob(1)),
+    "and then the next starts": (seen(ABSENT, earlier=[Reason.POD_LOST], is_open=False), Launch(2)),
+    "the recorded verdict is final": (seen(report=TIE, verdict=WIN, claim=CLAIM), Deliver()),
+    "a delivered match is let go": (seen(verdict=WIN, claim=CLAIM, delivery=DELIVERED), Finish()),
+    "a match of no arena is not delivered": (seen(verdict=WIN), Finish()),
+}
+
+
+@pytest.mark.parametrize(("observed", "step"), CASES.values(), ids=CASES.keys())
+def test_next_step(observed, step):
+    assert decide(observed) == step
+
+
+@pytest.mark.parametrize("observed", [seen(ABSENT), seen(ENDED), seen(RUNNING, minutes=600)])
+def test_a_job_that_vanishes_ends_or_outstays_every_limit_without_a_report_is_lost(observed):
+    assert decide(observed).cause.reason is Reason.POD_LOST
+
+
+REFUSED, DOWN = InputError("DownloadFailed", ""), OutageError("DownloadFailed", "")
+STAGING = {
+    "a wrong URL fails at once": (None, REFUSED, 0, True),
+    "an origin that is down gets some time": (None, DOWN, 4, False),
+    "but not for ever": (None, DOWN, 6, True),
+    "our own cache is always awaited": (None, OutageError("CacheUnreachable", ""), 600, False),
+    "and so is a Game": (None, InputError("UnknownGame", ""), 600, False),
+    "a claimed match tries fresh URLs": (CLAIM, REFUSED, 4, False),
+    "for a while": (CLAIM, REFUSED, 6, True),
+    "an outage does not use up a claimed match": (CLAIM, DOWN, 59, False),
+    "until the arena has stopped waiting": (CLAIM, DOWN, 61, True),
+}
+
+
+@pytest.mark.parametrize(("claim", "error", "minutes", "gives_up"), STAGING.values(), ids=STAGING.keys())
+def test_when_staging_gives_up(claim, error, minutes, gives_up):
+    assert gives_up_staging(a_match(claim=claim), error, NOW + timedelta(minutes=minutes)) is gives_up

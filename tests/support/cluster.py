@@ -1,0 +1,149 @@
+"""An installation of manifests/ in a namespace of its own, driven with kubectl as a user would."""
+
+import base64
+import json
+import os
+import re
+import secrets
+import subprocess
+import tempfile
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import httpx
+import pytest
+import yaml
+
+from tests.support.outside import REPOSITORY
+from tests.support.waiting import eventually
+
+API_VERSION = "arena-operator.dev/v1alpha1"
+ARENA_URL = "http://arena-server:8000"
+
+
+class RefusedError(Exception):
+    pass
+
+
+def resource(kind, name, **spec):
+    return {"apiVersion": API_VERSION, "kind": kind, "metadata": {"name": name}, "spec": spec}
+
+
+def ready(body):
+    """The Ready condition, or an empty one."""
+    conditions = body.get("status", {}).get("conditions", [])
+    return next((condition for condition in conditions if condition["type"] == "Ready"), {})
+
+
+class Namespace:
+    def __init__(self, stack):
+        if not (os.environ.get("TEST_KUBECONFIG") and os.environ.get("TEST_IMAGE")):
+            pytest.exit("TEST_KUBECONFIG and TEST_IMAGE are not set. Run `make test-cluster`.", 2)
+        self.name = f"arena-test-{secrets.token_hex(3)}"
+        self.image = os.environ["TEST_IMAGE"]
+        self._stack = stack
+        self._kubectl = ["kubectl", "--kubeconfig", os.environ["TEST_KUBECONFIG"], "--namespace", self.name]
+
+    def kubectl(self, *arguments, stdin=b""):
+        done = subprocess.run([*self._kubectl, *arguments], input=stdin, capture_output=True, timeout=300)
+        if done.returncode:
+            raise RefusedError(done.stderr.decode())
+        return done.stdout.decode()
+
+    def apply(self, *bodies):
+        self.kubectl("apply", "--filename", "-", stdin=yaml.safe_dump_all(bodies).encode())
+
+    def get(self, kind, name):
+        return json.loads(self.kubectl("get", kind, name, "--output", "json"))
+
+    def all(self, kind, *options):
+        return json.loads(self.kubectl("get", kind, *options, "--output", "json"))["items"]
+
+    def wait_for(self, kind, name, holds, seconds=120):
+        return eventually(lambda: holds(body := self.get(kind, name)) and body, seconds, pause=0.3)
+
+    def finished(self, match):
+        return self.wait_for("match", match, lambda body: "finishedAt" in body["status"])["status"]
+
+    def events(self, name):
+        return [
+            event["reason"] for event in self.all("events", "--field-selector", f"involvedObject.name={name}")
+        ]
+
+    def log(self, component):
+        lines = self.kubectl("logs", f"deployment/arena-{component}").splitlines()
+        return [json.loads(line) for line in lines]
+
+    def server(self, *arguments, stdin=b""):
+        command = ["exec", "--stdin", "deployment/arena-server", "--", "arenactl", "server", *arguments]
+        return self.kubectl(*command, stdin=stdin).strip()
+
+    def add_token(self, user, *options):
+        self.server("add-user", user, *options)
+        return self.server("add-token", user)
+
+    def set_tokens(self, secret, tokens):
+        data = {key: base64.b64encode(token.encode()).decode() for key, token in tokens.items()}
+        self.apply({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": secret}, "data": data})
+
+    def background(self, *arguments, stdout):
+        process = self._stack.enter_context(subprocess.Popen([*self._kubectl, *arguments], stdout=stdout))
+        self._stack.callback(process.terminate)
+        return process
+
+    def http(self, service, port, authorization):
+        """A client of one of our Services, through a forwarded port."""
+        output = self._stack.enter_context(tempfile.NamedTemporaryFile())  # noqa: SIM115
+        self.background(
+            "port-forward", "--address=127.0.0.1", f"service/{service}", f":{port}", stdout=output
+        )
+        address = eventually(lambda: re.search(r"127\.0\.0\.1:\d+", Path(output.name).read_text()))[0]
+        client = httpx.Client(
+            base_url=f"http://{address}", headers={"Authorization": authorization}, timeout=60
+        )
+        return self._stack.enter_context(client)
+
+    def cache(self):
+        key = base64.b64decode(self.get("secret", "arena-keys")["data"]["cache"]).decode()
+        return self.http("arena-cache", 8080, f"Bearer {key}")
+
+    def install(self):
+        folder = Path(self._stack.enter_context(tempfile.TemporaryDirectory())).resolve()
+        name, _, tag = self.image.rpartition(":")
+        overlay = {
+            "namespace": self.name,
+            "resources": [
+                os.path.relpath(REPOSITORY / path, folder) for path in ("manifests", "manifests/server")
+            ],
+            "images": [{"name": "arena-operator", "newName": name, "newTag": tag}],
+        }
+        (folder / "kustomization.yaml").write_text(yaml.safe_dump(overlay))
+        if not self.all("storageclasses"):
+            for claim in ("arena-cache", "arena-server"):
+                self._provide_volume(claim)
+        self.kubectl("apply", "--kustomize", str(folder))
+        # Deleting it must end by itself, whatever is running.
+        self._stack.callback(self.kubectl, "delete", "namespace", self.name, "--timeout=120s")
+        self.kubectl("wait", "--for=condition=Available", "deployments", "--all", "--timeout=240s")
+
+    def _provide_volume(self, claim):
+        """For a cluster on this machine that has no storage class."""
+        folder = self._stack.enter_context(tempfile.TemporaryDirectory(dir="/var/tmp"))
+        Path(folder).chmod(0o777)
+        name = f"{self.name}-{claim}"
+        spec = {
+            "capacity": {"storage": "20Gi"},
+            "accessModes": ["ReadWriteOnce"],
+            "hostPath": {"path": folder},
+            "claimRef": {"namespace": self.name, "name": claim},
+        }
+        self.apply({"apiVersion": "v1", "kind": "PersistentVolume", "metadata": {"name": name}, "spec": spec})
+        self._stack.callback(self.kubectl, "delete", "persistentvolume", name, "--wait=false")
+
+
+@contextmanager
+def installed():
+    with ExitStack() as stack:
+        namespace = Namespace(stack)
+        namespace.install()
+        yield namespace

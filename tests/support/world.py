@@ -1,0 +1,204 @@
+"""Working fakes of the arena, the cache and a runtime, around the real records and lifecycle."""
+
+import asyncio
+import hashlib
+from collections import defaultdict
+from contextlib import suppress
+
+from arena_client.api import BotFiles, ClaimedMatch, Client, Download, MatchState, Participant
+from arena_core.attempt import Report
+from arena_core.bots import BotType
+from arena_core.errors import InputError
+from arena_core.resources.game import GameSpec
+from arena_core.resources.match import Outputs, SeatOutputs
+from arena_core.verdict import Reason, Verdict
+from arena_operator.local.records import FileRecords
+from arena_operator.ports import Job, JobState
+from arena_operator.reconciler import World
+
+from tests.support.matches import NOW
+
+WIN = Verdict.played(1, Reason.RULES, "Mate.")
+
+
+class Killed(BaseException):
+    """The operator's process ends here."""
+
+
+class Faults:
+    """Every effect passes through, once before it happens and once after."""
+
+    def __init__(self):
+        self.standing = {}
+        self.kill_at = None
+        self.moments = 0
+
+    def wrap(self, part):
+        faults = self
+
+        class Faulty:
+            def __getattr__(self, name):
+                async def call(*arguments, **options):
+                    faults.pass_a_moment()
+                    if name in faults.standing:
+                        raise faults.standing[name]
+                    result = await getattr(part, name)(*arguments, **options)
+                    faults.pass_a_moment()
+                    return result
+
+                return call
+
+        return Faulty()
+
+    def pass_a_moment(self):
+        self.moments += 1
+        if self.moments == self.kill_at:
+            raise Killed
+
+
+class FakeArena:
+    def __init__(self):
+        self.queue = []
+        self.held = None
+        self.claims = 0
+        self.started_at = NOW
+        self.results = defaultdict(list)
+        self.cancelled = set()
+
+    async def identify(self):
+        return Client(1, "client-1")
+
+    async def claim(self):
+        self.claims += 1
+        if not self._is_open(self.held):
+            self.held = self.queue.pop(0) if self.queue else None
+        if self.held is None:
+            return None
+        bots = (_participant(1, "..", uses_data=True), _participant(2, "-x", uses_data=False))
+        return ClaimedMatch(self.held, self.started_at, bots, "Board")
+
+    async def read(self, number):
+        bots = {bot: _files(bot) for bot in (1, 2)}
+        board = Download("https://files.example/board?Signature=secret")
+        return MatchState(self._is_open(number), bool(self.results[number]), None, bots, board)
+
+    async def submit(self, submission):
+        if self._is_open(submission.number):
+            files = (submission.replay, *submission.logs, *submission.data)
+            contents = [file and file.read_text() for file in files]
+            self.results[submission.number].append((submission.verdict.result, contents))
+        return bool(self.results[submission.number])
+
+    def _is_open(self, number):
+        return number is not None and not self.results[number] and number not in self.cancelled
+
+
+def _files(bot):
+    return BotFiles(
+        *(Download(f"https://files.example/{bot}/{kind}?Signature=secret") for kind in ("zip", "data"))
+    )
+
+
+def _participant(bot, name, uses_data):
+    return Participant(bot, name, f"id-{bot}", BotType.PYTHON, "R", _files(bot), uses_data, uses_data)
+
+
+class FakeCache:
+    def __init__(self):
+        self.files = {}
+        self.pins = defaultdict(set)
+        self.reports = {}
+        self.renewed = set()
+        self.arrival = asyncio.Event()
+
+    def store(self, owner, text):
+        digest = f"sha256:{hashlib.sha256(text.encode()).hexdigest()}"
+        self.files[digest] = text
+        self.pins[owner].add(digest)
+        return digest
+
+    async def pin(self, owner, wanted):
+        return wanted.digest or self.store(owner, wanted.url.partition("?")[0])
+
+    async def download(self, digest, destination):
+        if digest not in self.files:
+            raise InputError("DownloadFailed", "Not held.")
+        destination.write_text(self.files[digest])
+
+    async def report(self, owner, attempt, *, wait=False):
+        if wait and (owner, attempt) not in self.reports:
+            self.arrival.clear()
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self.arrival.wait(), 0.05)
+        return self.reports.get((owner, attempt))
+
+    async def renew(self, owners):
+        self.renewed |= set(owners)
+
+    async def release(self, owner):
+        self.pins.pop(owner, None)
+
+
+class FakeRuntime:
+    """Each Job reports the next verdict of `script`, or a win. None in the script leaves it running."""
+
+    def __init__(self, cache):
+        self.cache = cache
+        self.script = []
+        self.jobs = {}
+        self.launched = []
+        self.most_at_once = 0
+
+    async def launch(self, match, assignment):
+        key = (assignment.owner, assignment.attempt)
+        if key not in self.jobs:
+            self.jobs[key] = Job(JobState.RUNNING)
+            self.launched.append(assignment)
+            self.most_at_once = max(self.most_at_once, len(self.jobs))
+            if verdict := self.script.pop(0) if self.script else WIN:
+                self.report(assignment, verdict)
+
+    def report(self, assignment, verdict=WIN):
+        owner = assignment.owner
+        first = SeatOutputs(log=self.cache.store(owner, "log 1"), data=self.cache.store(owner, "data 1"))
+        seats = [first, SeatOutputs(log=self.cache.store(owner, "log 2"))]
+        outputs = Outputs(replay=self.cache.store(owner, "replay"), seats=seats)
+        self.cache.reports[owner, assignment.attempt] = Report(verdict=verdict, outputs=outputs)
+        self.cache.arrival.set()
+
+    async def observe(self, match, attempt):
+        return self.jobs.get((match.metadata.uid, attempt), Job())
+
+    async def remove(self, match, attempt):
+        self.jobs.pop((match.metadata.uid, attempt), None)
+
+
+class FakeGames:
+    async def resolve(self, name):
+        return GameSpec(settings={"clock": "3+0"})
+
+
+class Stage:
+    """All the parts, and the World that an operator sees them through."""
+
+    def __init__(self, folder):
+        self.faults = Faults()
+        self.arena, self.cache, self.records = FakeArena(), FakeCache(), FileRecords(folder)
+        self.runtime = FakeRuntime(self.cache)
+        self.events = []
+        self.now = NOW
+        wrap = self.faults.wrap
+        self.world = World(
+            records=wrap(self.records),
+            runtime=wrap(self.runtime),
+            cache=wrap(self.cache),
+            arenas=self,
+            games=wrap(FakeGames()),
+            cache_url="http://cache",
+            cache_key="key",
+            listener=lambda match, events: self.events.extend(event.reason for event in events),
+            clock=lambda: self.now,
+        )
+
+    def client(self, arena=None, slot=None):
+        return self.faults.wrap(self.arena)
