@@ -25,6 +25,7 @@ _SIGNING_PARAMETER = re.compile(
     r"(x-amz-.*|x-goog-.*|response-.*|awsaccesskeyid|googleaccessid|key-pair-id|policy|signature|expires)=.*",
     re.IGNORECASE,
 )
+_HEADER_VALUE = re.compile(r"[!-~]([ -~]*[!-~])?")
 
 
 def unsigned(url: str) -> str:
@@ -35,7 +36,8 @@ def unsigned(url: str) -> str:
 
 @dataclass
 class _Download:
-    url: str
+    request: tuple[str, str | None]
+    """The signed URL and the authorization of the caller that began it."""
     owners: set[str]
     task: asyncio.Task[Digest]
 
@@ -60,18 +62,20 @@ class Fetcher:
 
     async def fetch(self, url: str, authorization: str | None, owner: str) -> Digest:
         """The digest of what is at `url` now, pinned for `owner`."""
+        _check_request(url, authorization)
         key = unsigned(url)
         while True:
             if key not in self._downloads:
                 task = asyncio.create_task(self._download(key, url, authorization))
-                self._downloads[key] = _Download(url, set(), task)
+                task.add_done_callback(_log_failure)
+                self._downloads[key] = _Download((url, authorization), set(), task)
             download = self._downloads[key]
             download.owners.add(owner)
             try:
                 return await asyncio.shield(download.task)
             except InputError:
-                # The origin may have refused only another caller's signature.
-                if download.url == url:
+                # The origin may have refused only another caller's signature or token.
+                if download.request == (url, authorization):
                     raise
 
     async def _download(self, key: str, url: str, authorization: str | None) -> Digest:
@@ -110,11 +114,33 @@ class Fetcher:
             digest = await self._store.add(
                 response.aiter_bytes(), int(response.headers.get("Content-Length", 0))
             )
-            # A weak ETag may stay the same when the bytes change.
-            etag = response.headers.get("ETag", "W/")
-            self._store.remember(key, None if etag.startswith("W/") else Known(etag, digest))
+            etag = response.headers.get("ETag", "")
+            self._store.remember(key, Known(etag, digest) if _is_strong(etag) else None)
             log.info("cache miss", url=_shown(url), digest=digest)
             return digest
+
+
+def _check_request(url: str, authorization: str | None) -> None:
+    """httpx's own complaints about these would quote them, credentials included."""
+    try:
+        _ = urlsplit(url).port, httpx.URL(url).host
+    except (ValueError, httpx.InvalidURL):
+        raise InputError("DownloadFailed", "A file's URL is not valid. Check its host and port.") from None
+    if authorization and not _HEADER_VALUE.fullmatch(authorization):
+        raise InputError(
+            "DownloadFailed", f"The token for {_shown(url)} cannot be sent. Check it for stray characters."
+        )
+
+
+def _is_strong(etag: str) -> bool:
+    # A weak ETag may stay the same when the bytes change.
+    return bool(_HEADER_VALUE.fullmatch(etag)) and not etag.startswith("W/")
+
+
+def _log_failure(download: asyncio.Task[Digest]) -> None:
+    """Once for all of its callers, and even if they have all hung up."""
+    if not download.cancelled() and (error := download.exception()):
+        log.warning("download failed", cause=str(error))
 
 
 def _shown(url: str) -> str:

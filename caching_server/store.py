@@ -149,8 +149,8 @@ class Store:
 
     def _admit(self, owner: str) -> None:
         self._index.execute(
-            "INSERT INTO owners VALUES (?, ?) ON CONFLICT DO UPDATE SET expires_at = excluded.expires_at",
-            (owner, self._clock() + PIN_SECONDS),
+            "INSERT INTO owners VALUES (:owner, :end) ON CONFLICT (owner) DO UPDATE SET expires_at = :end",
+            {"owner": owner, "end": self._clock() + PIN_SECONDS},
         )
 
     def _reserve(self, size: int) -> int:
@@ -181,14 +181,14 @@ class Store:
         for digest, size in self._evictable():
             if wanted_bytes <= 0:
                 return
-            self._forget(digest)
-            self._path(digest).unlink(missing_ok=True)
+            self._discard(digest)
             self._taken_bytes -= size
             wanted_bytes -= size
 
-    def _forget(self, digest: Digest) -> None:
+    def _discard(self, digest: Digest) -> None:
         with self._index:
             self._index.execute("DELETE FROM files WHERE digest = ?", (digest,))
+        self._path(digest).unlink(missing_ok=True)
 
     def _recover(self) -> int:
         """Make the index agree with the disk, as a crash may have left them, and return the bytes held."""
@@ -196,10 +196,12 @@ class Store:
         self._incoming.mkdir()
         self._files.mkdir(exist_ok=True)
         on_disk = {f"sha256:{file.name}": file.stat().st_size for file in self._files.iterdir()}
-        listed = {digest for (digest,) in self._index.execute("SELECT digest FROM files")}
-        for digest in listed - on_disk.keys():
-            self._forget(digest)
-        for digest in on_disk.keys() - listed:
+        listed = dict(self._index.execute("SELECT digest, size FROM files"))
+        # Left in place, a file that was cut short would be revalidated and served for ever.
+        for digest, _ in listed.items() - on_disk.items():
+            self._discard(digest)
+            on_disk.pop(digest, None)
+        for digest in on_disk.keys() - listed.keys():
             self._enter(digest, on_disk[digest])
         return sum(on_disk.values())
 
