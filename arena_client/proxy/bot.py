@@ -9,7 +9,7 @@ from arena_client.bot_zip import BadBotZipError, unpack_bot, unpack_data
 from arena_client.proxy import collect
 from arena_client.proxy.launcher import Launcher, Program, how_it_ended, order_for
 from arena_client.proxy.logs import CappedLog
-from arena_client.proxy.offences import DecidedError, offence_of
+from arena_client.proxy.offences import DecidedError, launcher_lost, offence_of
 from arena_client.proxy.workspace import Place
 from arena_core.bots import BotType
 from arena_core.resources.game import Limits
@@ -82,6 +82,8 @@ class Bot:
             self._program = await self.launcher.start(
                 order, line_bytes=LINE_BYTES, stderr=self.log("stderr.log")
             )
+        except ConnectionError as error:
+            raise launcher_lost() from error
         except OSError as error:
             raise self._start_failure(command[0], error) from error
         self.note(f"Runtime: {self._program.runtime or 'native'}")
@@ -91,6 +93,8 @@ class Bot:
         if self._program is None:
             return
         self._ending = ending = await self._program.finish(seconds(self.limits.exit_timeout))
+        if self._program.overstayed:
+            self.note(f"It was still running {self.limits.exit_timeout} after its input was closed.")
         self.note(f"It {how_it_ended(ending)}.")
         if ending:
             if ending.exceeded:
@@ -103,7 +107,7 @@ class Bot:
         return SeatVerdict(
             name=self.name,
             avg_step_seconds=self.avg_step_seconds,
-            peak_memory_bytes=min(self._ending.peak_memory_bytes, 2**53) if self._ending else None,
+            peak_memory_bytes=self._ending.peak_memory_bytes if self._ending else None,
             tags=self.tags,
         )
 

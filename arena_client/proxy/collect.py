@@ -18,6 +18,8 @@ from arena_core.units import readable_size
 
 MAX_ENTRIES = 50_000
 MAX_DEPTH = 32
+# The names of a whole archive must fit in the proxy's memory, and in the index that the unpacker accepts.
+MAX_PATH_BYTES = 512
 LOG_FILES_AT_FULL_SIZE = 8
 _OPEN = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
 
@@ -95,17 +97,29 @@ def _head_and_tail(file: _File, limit_bytes: int) -> bytes:
     return head + cut_mark(file.size - 2 * half) + file.content.read(half)
 
 
+def _survives_a_zip(path: str) -> bool:
+    # Unpackers read a backslash as a separator, and Bot Data that is refused keeps its bot from starting.
+    return path.isprintable() and "\\" not in path and len(path.encode()) <= MAX_PATH_BYTES
+
+
 def _files(folder: Path, notes: list[str]) -> Generator[_File, None, None]:
-    entries_seen = itertools.count(1)
+    entries_left = MAX_ENTRIES
+
+    def names_in(descriptor: int) -> list[str]:
+        nonlocal entries_left
+        with os.scandir(descriptor) as entries:
+            names = sorted(entry.name for entry in itertools.islice(entries, entries_left + 1))
+        entries_left -= len(names)
+        if entries_left < 0:
+            raise _TooMuchError(f"has over {MAX_ENTRIES} files")
+        return names
 
     def visit(parent: int | None, name: str, path: tuple[str, ...]) -> Iterator[_File]:
         def skip(why: str) -> None:
             notes.append(f"Skipped {'/'.join((folder.name, *path))!r}: {why}.")
 
-        if next(entries_seen) > MAX_ENTRIES:
-            raise _TooMuchError(f"has over {MAX_ENTRIES} files")
-        if len(path) > MAX_DEPTH or not all(part.isprintable() for part in path[-1:]):
-            return skip("its name is unprintable, or it lies too deep")
+        if len(path) > MAX_DEPTH or not _survives_a_zip("/".join(path)):
+            return skip("its path is too long or too deep, or has a backslash or an unprintable character")
         try:
             descriptor = os.open(name, _OPEN, dir_fd=parent)
         except OSError:
@@ -113,9 +127,7 @@ def _files(folder: Path, notes: list[str]) -> Generator[_File, None, None]:
         try:
             status = os.fstat(descriptor)
             if stat.S_ISDIR(status.st_mode):
-                with os.scandir(descriptor) as entries:
-                    names = sorted(entry.name for entry in itertools.islice(entries, MAX_ENTRIES))
-                for child in names:
+                for child in names_in(descriptor):
                     yield from visit(descriptor, child, (*path, child))
             elif stat.S_ISREG(status.st_mode) and path:
                 with open(descriptor, "rb", closefd=False) as content:

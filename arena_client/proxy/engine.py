@@ -4,7 +4,7 @@ from pathlib import Path
 
 from arena_client.proxy.launcher import Launcher, Program, order_for
 from arena_client.proxy.logs import CappedLog
-from arena_client.proxy.offences import DecidedError, offence_of
+from arena_client.proxy.offences import DecidedError, launcher_lost, offence_of
 from arena_client.proxy.workspace import Place
 from arena_core.resources.game import GameSpec
 from arena_core.units import byte_count
@@ -27,6 +27,8 @@ class Engine:
         order = order_for(command, self._game.limits.engine, environment={})
         try:
             self._program = await self.launcher.start(order, line_bytes=LINE_BYTES, stderr=self.log)
+        except ConnectionError as error:
+            raise launcher_lost() from error
         except OSError as error:
             raise game_failure(
                 Reason.GAME_CRASHED,

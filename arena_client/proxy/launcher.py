@@ -7,16 +7,26 @@ import signal
 import socket
 from contextlib import suppress
 from pathlib import Path
+from typing import Annotated, Literal
 
-from pydantic import TypeAdapter
+from pydantic import Field
 
 from arena_client.proxy.logs import CappedLog
+from arena_core.model import Model
 from arena_core.resources.game import Allowance
 from arena_core.units import byte_count
 from bot_controller.messages import Ending, Order
 
 STOP_SECONDS = 5
-_ENDING = TypeAdapter(Ending)
+
+
+class _Ended(Model):
+    """An Ending that is safe to format and publish. Once its child has run, a launcher may say anything."""
+
+    exit_status: Annotated[int, Field(gt=-256, lt=256)]
+    exceeded: Literal["memory", "disk", "processes"] | None
+    peak_memory_bytes: Annotated[int, Field(ge=0, lt=2**53)]
+    cpu_seconds: float
 
 
 class Launcher:
@@ -37,7 +47,7 @@ class Launcher:
         self._socket = connection
 
     async def start(self, order: Order, *, line_bytes: int, stderr: CappedLog) -> "Program":
-        """Raises OSError if the command cannot be run."""
+        """Raises ConnectionError if the launcher died before it took the order, or the command's OSError."""
         (their_in, our_in), (our_out, their_out), (our_err, their_err) = os.pipe(), os.pipe(), os.pipe()
         theirs = [their_in, their_out, their_err]
         self._program = Program(stderr)
@@ -62,6 +72,8 @@ class Program:
 
     def __init__(self, stderr: CappedLog) -> None:
         self.runtime = ""
+        self.overstayed = False
+        """Whether it was still running when its time to exit was up."""
         self._stderr = stderr
         self._transports: list[asyncio.BaseTransport] = []
         self._tasks: list[asyncio.Task[object]] = []
@@ -101,6 +113,7 @@ class Program:
         self._stdin.close()
         await asyncio.wait([self.ended], timeout=grace_seconds)
         if not self.ended.done():
+            self.overstayed = True
             with suppress(OSError):
                 self._launcher.write_eof()
             await asyncio.wait([self.ended], timeout=STOP_SECONDS)
@@ -151,11 +164,9 @@ def how_it_ended(ending: Ending | None) -> str:
 
 
 async def _ending(reports: asyncio.StreamReader) -> Ending | None:
-    # By now the child has run, so the launcher may say anything.
     try:
-        report = json.loads(await reports.readline())
-        return _ENDING.validate_python([report[field] for field in Ending._fields])
-    except (OSError, ValueError, LookupError, TypeError):
+        return Ending(**dict(_Ended.model_validate_json(await reports.readline())))
+    except (OSError, ValueError):
         return None
 
 

@@ -25,6 +25,12 @@ class DecidedError(Exception):
         self.verdict = verdict
 
 
+def launcher_lost() -> DecidedError:
+    """Its child never ran, so is not to blame."""
+    message = "A launcher ended before it could start its program. Look in its container's log."
+    return DecidedError(Verdict.platform_failed(Reason.CONTAINER_FAILED, message))
+
+
 def offence_of(ending: Ending | None, allowance: Allowance) -> Offence:
     """Why a program that should be running is not."""
     match ending and ending.exceeded:

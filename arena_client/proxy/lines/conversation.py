@@ -77,9 +77,8 @@ class Conversation:
             if self._reply_lines > MAX_REPLY_LINES or self._reply_bytes > MAX_REPLY_BYTES:
                 self.offence = Offence(Reason.OUTPUT_FLOOD, "kept writing without finishing its reply")
             if self._reply_lines % LINES_KEPT == 0:
-                await asyncio.sleep(
-                    0
-                )  # Buffered lines never yield, and the other seat's clock may be running.
+                # Buffered lines never yield, and the other seat's clock may be running.
+                await asyncio.sleep(0)
         return None
 
     async def _read_line(self) -> bytes:

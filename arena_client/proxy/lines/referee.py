@@ -1,6 +1,7 @@
 """Carries lines between the engine and the bots, and owns the clocks. It knows no rules."""
 
 import asyncio
+import json
 from typing import assert_never
 
 from pydantic import ValidationError
@@ -67,7 +68,8 @@ def _start_message(table: Table) -> lines.Start:
 
 
 def _send(engine: Program, message: Model) -> None:
-    engine.write(message.to_json().encode() + b"\n")
+    # ASCII only: some line readers also split at U+2028, with which a bot could crash the engine.
+    engine.write(json.dumps(message.to_wire()).encode() + b"\n")
 
 
 async def _receive(table: Table, engine: Program) -> lines.EngineMessage:
@@ -82,7 +84,9 @@ async def _receive(table: Table, engine: Program) -> lines.EngineMessage:
         message = f"The engine was silent for {patience}. Check that it flushes each line."
         raise game_failure(Reason.GAME_HUNG, message) from None
     except ValidationError as error:
-        mistake = first_mistake(error)
+        # pydantic would quote an unknown type, which may be of any length, or a bot's line passed on.
+        is_unknown = error.errors()[0]["type"] == "union_tag_invalid"
+        mistake = "type: give ask, tell, end or refuse" if is_unknown else first_mistake(error)
     except ValueError:
         mistake = f"a line of over {readable_size(LINE_BYTES)}"
     raise game_failure(Reason.GAME_CRASHED, f"The engine broke the protocol ({mistake}). See docs/games.md.")

@@ -1,0 +1,14 @@
+from contextlib import aclosing
+
+import pytest
+
+from tests.support.cache import Cache
+from tests.support.proxy import Matches
+
+
+@pytest.fixture
+async def matches(tmp_path):
+    async with Cache(tmp_path, capacity_bytes=2**28) as cache:
+        matches = Matches(cache, tmp_path)
+        async with aclosing(matches.runtime):
+            yield matches
