@@ -59,7 +59,7 @@ class Question(Model):
 class Ask(Model):
     type: Literal["ask"]
     questions: Annotated[list[Question], Field(min_length=1, max_length=2)]
-    step: Annotated[int, Field(ge=0)] = 0
+    step: Annotated[int, Field(ge=0, lt=2**31)] = 0
     """The step being played, from 1. Step 0 is set-up: its time is not counted, and no bot can lose in it."""
 
     @model_validator(mode="after")

@@ -42,18 +42,17 @@ def ladder(request, tmp_path_factory):
         cluster.background(
             "get", "jobs", "--watch", "--output-watch-events", f"--output=jsonpath={columns}", stdout=job_log
         )
-        polling = {"minInterval": "500ms", "maxInterval": "2s"}
-        cluster.apply(
-            resource("Arena", "cup", url=ARENA_URL, secretName="tokens", game="chess", polling=polling)
-        )
+        arena = {"url": ARENA_URL, "secretName": "tokens", "game": "chess", "polling": {"maxInterval": "2s"}}
+        if request.param == "undisturbed":
+            cluster.apply(resource("Arena", "cup", **arena))
+        else:
+            # With time to think, Stockfish's game lasts long enough to be caught in the middle.
+            cluster.apply(resource("Arena", "cup", **arena, settings={"clock": "10+0.4"}))
+            delete_the_operator_while_stockfish_plays(cluster)
 
         def phases():
             return Counter(match["status"].get("phase") for match in cluster.all("matches"))
 
-        if request.param != "undisturbed":
-            eventually(lambda: phases()["Playing"], seconds=120)
-            [before] = cluster.all("pods", "--selector=app.kubernetes.io/component=operator")
-            cluster.kubectl("delete", "pod", before["metadata"]["name"], "--grace-period=1")
         eventually(lambda: (phases()["Finished"] + phases()["Failed"]) == 6, seconds=360, pause=1)
         eventually(lambda: (folder / "jobs").read_text().count("DELETED") >= 6)
         yield Ladder(
@@ -62,6 +61,16 @@ def ladder(request, tmp_path_factory):
             cluster.all("matches"),
             [line.split() for line in (folder / "jobs").read_text().splitlines()],
         )
+
+
+def delete_the_operator_while_stockfish_plays(cluster):
+    def being_played():
+        matches = [match for match in cluster.all("matches") if match["status"].get("phase") == "Playing"]
+        return [match["metadata"]["name"] for match in matches if "Stockfish" in str(match["spec"]["seats"])]
+
+    [match, *_] = eventually(being_played, seconds=120)
+    cluster.kubectl("delete", "pod", "--selector=app.kubernetes.io/component=operator", "--grace-period=1")
+    assert "verdict" not in cluster.get("match", match)["status"]
 
 
 def unzipped(response):

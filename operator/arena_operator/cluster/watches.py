@@ -14,7 +14,6 @@ from arena_core.resources.meta import GROUP, VERSION
 from arena_operator.cluster.api import Json
 from arena_operator.cluster.job import MATCH_LABEL
 
-
 # Only peering uses it. Left unset, kopf would look our user up, and a pod's may have no name.
 _IDENTITY: Any = "arena-operator"
 
