@@ -10,7 +10,9 @@ _BYTES = {"Gi": 2**30, "Mi": 2**20, "Ki": 2**10, "G": 10**9, "M": 10**6, "k": 10
 _AMOUNT = re.compile(r"([0-9.]+)([A-Za-z]*)")
 
 Duration = Annotated[str, StringConstraints(pattern=r"^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$", max_length=20)]
-Size = Annotated[str, StringConstraints(pattern=r"^[0-9]+(\.[0-9]+)?(Ki|Mi|Gi|k|M|G)?$", max_length=20)]
+_SIZE = r"[0-9]+(\.[0-9]+)?(Ki|Mi|Gi|k|M|G)?"
+Size = Annotated[str, StringConstraints(pattern=f"^{_SIZE}$", max_length=20)]
+SizeOrUnlimited = Annotated[str, StringConstraints(pattern=f"^({_SIZE}|unlimited)$", max_length=20)]
 Cores = int | Annotated[str, StringConstraints(pattern=r"^([0-9]+m|[0-9]+(\.[0-9]+)?)$", max_length=10)]
 Digest = Annotated[str, StringConstraints(pattern=r"^sha256:[0-9a-f]{64}$", max_length=71)]
 

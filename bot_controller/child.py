@@ -105,8 +105,9 @@ class Child:
         pids = tree.descendants()
         if len(pids) > self._order.processes:
             return "processes"
-        self._peak_memory_bytes = max(self._peak_memory_bytes, tree.memory_bytes(pids))
-        if self._peak_memory_bytes > self._order.memory_bytes:
+        limit_bytes = self._order.memory_bytes
+        self._peak_memory_bytes = max(self._peak_memory_bytes, tree.memory_bytes(pids, limit_bytes))
+        if limit_bytes is not None and self._peak_memory_bytes > limit_bytes:
             return "memory"
         began = time.monotonic()
         if began >= self._disk_due:

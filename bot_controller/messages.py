@@ -14,7 +14,7 @@ class Order(NamedTuple):
     command: list[str]
     version_command: list[str] | None
     environment: dict[str, str]
-    memory_bytes: int
+    memory_bytes: int | None
     disk_bytes: int
     processes: int
 

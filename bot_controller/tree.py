@@ -29,9 +29,12 @@ def _children(thread: Path) -> list[int]:
         return []
 
 
-def memory_bytes(pids: list[int]) -> int:
-    # Forked processes share pages, which only the slower measure counts once.
-    return sum(map(_resident_bytes if len(pids) == 1 else _proportional_bytes, pids))
+def memory_bytes(pids: list[int], limit_bytes: int | None) -> int:
+    resident_bytes = sum(map(_resident_bytes, pids))
+    if limit_bytes is None or resident_bytes <= limit_bytes or len(pids) == 1:
+        return resident_bytes
+    # Forked processes share pages. Counting those once stalls them, so it is done only when it matters.
+    return sum(map(_proportional_bytes, pids))
 
 
 def _resident_bytes(pid: int) -> int:

@@ -226,6 +226,7 @@ spec:
                 description: How the proxy talks to the bots and the engine.
                 enum:
                 - lines
+                - starcraft
               engine:
                 type: object
                 description: The program that knows the rules.
@@ -290,8 +291,9 @@ spec:
                     properties:
                       memory:
                         type: string
-                        description: Memory for all of its processes together.
-                        pattern: ^[0-9]+(\.[0-9]+)?(Ki|Mi|Gi|k|M|G)?$
+                        description: Memory for all of its processes together. With `unlimited`, none is reserved
+                          either.
+                        pattern: ^([0-9]+(\.[0-9]+)?(Ki|Mi|Gi|k|M|G)?|unlimited)$
                         maxLength: 20
                       cpu:
                         description: The container's CPU limit.
@@ -318,8 +320,9 @@ spec:
                     properties:
                       memory:
                         type: string
-                        description: Memory for all of its processes together.
-                        pattern: ^[0-9]+(\.[0-9]+)?(Ki|Mi|Gi|k|M|G)?$
+                        description: Memory for all of its processes together. With `unlimited`, none is reserved
+                          either.
+                        pattern: ^([0-9]+(\.[0-9]+)?(Ki|Mi|Gi|k|M|G)?|unlimited)$
                         maxLength: 20
                       cpu:
                         description: The container's CPU limit.
@@ -347,7 +350,7 @@ spec:
                     maxLength: 20
                   matchTimeout:
                     type: string
-                    description: Time for the game, after which it is a tie.
+                    description: Time for the game. After it a `lines` game is a tie, and a `starcraft` one is cancelled.
                     pattern: ^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$
                     maxLength: 20
                   engineTimeout:
@@ -731,6 +734,7 @@ spec:
                         description: How the proxy talks to the bots and the engine.
                         enum:
                         - lines
+                        - starcraft
                       engine:
                         type: object
                         description: The program that knows the rules.
@@ -796,8 +800,9 @@ spec:
                             properties:
                               memory:
                                 type: string
-                                description: Memory for all of its processes together.
-                                pattern: ^[0-9]+(\.[0-9]+)?(Ki|Mi|Gi|k|M|G)?$
+                                description: Memory for all of its processes together. With `unlimited`, none is
+                                  reserved either.
+                                pattern: ^([0-9]+(\.[0-9]+)?(Ki|Mi|Gi|k|M|G)?|unlimited)$
                                 maxLength: 20
                               cpu:
                                 description: The container's CPU limit.
@@ -824,8 +829,9 @@ spec:
                             properties:
                               memory:
                                 type: string
-                                description: Memory for all of its processes together.
-                                pattern: ^[0-9]+(\.[0-9]+)?(Ki|Mi|Gi|k|M|G)?$
+                                description: Memory for all of its processes together. With `unlimited`, none is
+                                  reserved either.
+                                pattern: ^([0-9]+(\.[0-9]+)?(Ki|Mi|Gi|k|M|G)?|unlimited)$
                                 maxLength: 20
                               cpu:
                                 description: The container's CPU limit.
@@ -853,7 +859,8 @@ spec:
                             maxLength: 20
                           matchTimeout:
                             type: string
-                            description: Time for the game, after which it is a tie.
+                            description: Time for the game. After it a `lines` game is a tie, and a `starcraft`
+                              one is cancelled.
                             pattern: ^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$
                             maxLength: 20
                           engineTimeout:

@@ -146,7 +146,7 @@ def order_for(
         command=command,
         version_command=version_command,
         environment=environment,
-        memory_bytes=byte_count(allowance.memory),
+        memory_bytes=allowance.memory_bytes,
         disk_bytes=byte_count(allowance.disk),
         processes=allowance.processes,
     )

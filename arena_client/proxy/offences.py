@@ -34,8 +34,8 @@ def launcher_lost() -> DecidedError:
 def offence_of(ending: Ending | None, allowance: Allowance) -> Offence:
     """Why a program that should be running is not."""
     match ending and ending.exceeded:
-        case "memory":
-            memory = readable_size(byte_count(allowance.memory))
+        case "memory" if allowance.memory_bytes is not None:
+            memory = readable_size(allowance.memory_bytes)
             return Offence(Reason.OUT_OF_MEMORY, f"went over its {memory} of memory")
         case "disk":
             return Offence(

@@ -7,7 +7,7 @@ from arena_core.bots import BotType
 from arena_core.errors import InputError
 from arena_core.model import Model
 from arena_core.resources.meta import Image, Resource, Settings, Status
-from arena_core.units import Cores, Duration, Size
+from arena_core.units import Cores, Duration, Size, SizeOrUnlimited, byte_count
 
 
 class Engine(Model):
@@ -18,8 +18,8 @@ class Engine(Model):
 
 
 class Allowance(Model):
-    memory: Size = "512Mi"
-    """Memory for all of its processes together."""
+    memory: SizeOrUnlimited = "512Mi"
+    """Memory for all of its processes together. With `unlimited`, none is reserved either."""
     cpu: Cores = 1
     """The container's CPU limit."""
     cpu_request: Cores = "100m"
@@ -28,6 +28,10 @@ class Allowance(Model):
     """Room for its files, `/tmp` and `HOME`."""
     processes: Annotated[int, Field(ge=1)] = 256
     """Processes at once. Threads are not counted."""
+
+    @property
+    def memory_bytes(self) -> int | None:
+        return None if self.memory == "unlimited" else byte_count(self.memory)
 
 
 class Limits(Model):
@@ -38,7 +42,7 @@ class Limits(Model):
     start_timeout: Duration = "10m"
     """Time for a pod to be scheduled and to pull its images."""
     match_timeout: Duration = "1h"
-    """Time for the game, after which it is a tie."""
+    """Time for the game. After it a `lines` game is a tie, and a `starcraft` one is cancelled."""
     engine_timeout: Duration = "60s"
     """How long the engine may stay silent when it is its turn to speak."""
     exit_timeout: Duration = "5s"
@@ -52,7 +56,7 @@ class Limits(Model):
 
 
 class GameSpec(Model):
-    link: Literal["lines"] = "lines"
+    link: Literal["lines", "starcraft"] = "lines"
     """How the proxy talks to the bots and the engine."""
     engine: Engine = Engine()
     """The program that knows the rules."""

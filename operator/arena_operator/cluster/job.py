@@ -160,7 +160,9 @@ def _bot(name: str, seat: Seat, game: GameSpec, installation: Installation) -> J
 def _launched(name: str, image: str, game: GameSpec, allowance: Allowance, folders: dict[str, str]) -> Json:
     """`folders` maps paths in the container to folders of its volume."""
     folders = {**folders, "/tmp": TMP, _HOME: HOME}
-    memory = str(byte_count(allowance.memory) + HEADROOM_BYTES)
+    memory = (
+        {} if allowance.memory_bytes is None else {"memory": str(allowance.memory_bytes + HEADROOM_BYTES)}
+    )
     return {
         **_container(name, image),
         "command": ["python3", *launcher.PYTHON_OPTIONS, f"{_LAUNCHER}/{launcher.FILE_NAME}"],
@@ -169,8 +171,8 @@ def _launched(name: str, image: str, game: GameSpec, allowance: Allowance, folde
         "env": [{"name": "HOME", "value": _HOME}, {"name": "USER", "value": "arena"}],
         # With the request at the limit, node pressure never kills a container that keeps within it.
         "resources": {
-            "requests": {"cpu": str(allowance.cpu_request), "memory": memory},
-            "limits": {"cpu": str(allowance.cpu), "memory": memory},
+            "requests": {"cpu": str(allowance.cpu_request), **memory},
+            "limits": {"cpu": str(allowance.cpu), **memory},
         },
         "volumeMounts": [
             *(

@@ -111,7 +111,11 @@ class ProcessRuntime:
                 wait_seconds,
                 *folders,
                 cwd=self._game_folder if name == "game" else files,
-                env={**_environment(), "HOME": str(home), "TMPDIR": str(tmp)},
+                env={
+                    **(_engine_environment() if name == "game" else _environment()),
+                    "HOME": str(home),
+                    "TMPDIR": str(tmp),
+                },
                 stdin=asyncio.subprocess.DEVNULL,
                 stdout=asyncio.subprocess.DEVNULL,
                 start_new_session=True,  # Ctrl-C is for us. To a bot it would be a crash.
@@ -128,6 +132,12 @@ def _environment() -> dict[str, str]:
         "LANG": "C.UTF-8",
         "PYTHONUSERBASE": site.getuserbase(),
     }
+
+
+def _engine_environment() -> dict[str, str]:
+    """The engine is the caller's own choice, and may need to be told where its game is installed."""
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("ARENA_")}
+    return {**inherited, **_environment(), "ARENA_CALLER_DIR": str(Path.cwd())}
 
 
 async def _see_out(process: asyncio.subprocess.Process) -> None:
