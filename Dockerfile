@@ -1,6 +1,18 @@
 # One image for the operator, the cache, our arena, the proxy, the built-in games and their Python bots.
 # The base needs Python 3.11 or later with venv, and libstdc++ if C++ bots are to run in it.
 ARG BASE=python:3.13-slim
+ARG STARCRAFT_BASE=aiarena/arenaclient-sc2-base:4.10-bookworm
+
+# The game image of StarCraft II, built only with `--target starcraft`. The ladder's has no Python.
+FROM ${STARCRAFT_BASE} AS starcraft
+# Only the folder is changed, since changing a file would copy the whole game into this layer.
+RUN apt-get update && apt-get install --yes --no-install-recommends python3 && rm -rf /var/lib/apt/lists/* \
+ && chmod a+rx /root
+WORKDIR /opt/arena
+COPY arena_games/__init__.py arena_games/
+COPY arena_games/starcraft arena_games/starcraft
+USER 65532:65532
+RUN test -x "$(ls -d /root/StarCraftII/Versions/Base*/SC2_x64 | tail -n 1)"
 
 FROM ${BASE} AS build
 ENV PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_CERT=/etc/ssl/certs/ca-certificates.crt
@@ -11,6 +23,9 @@ RUN python3 -m venv /opt/arena \
  && python3 -c "import tomllib; print(*tomllib.load(open('pyproject.toml', 'rb'))['project']['dependencies'], sep='\n')" \
       > requirements.txt \
  && /opt/arena/bin/pip install --compile --requirement requirements.txt --constraint constraints.txt
+# Packages for bots that are to run in this image, such as burnysc2.
+ARG BOT_PACKAGES=
+RUN [ -z "$BOT_PACKAGES" ] || /opt/arena/bin/pip install --compile --constraint constraints.txt $BOT_PACKAGES
 COPY . .
 RUN /opt/arena/bin/pip install --compile --no-deps .
 

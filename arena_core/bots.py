@@ -7,6 +7,9 @@ Race = Literal["T", "Z", "P", "R"]
 
 
 class BotType(StrEnum):
+    """How a bot is started."""
+
+    # In the order in which the ladder looks for entry points.
     PYTHON = "python"
     DOTNETCORE = "dotnetcore"
     JAVA = "java"

@@ -40,8 +40,12 @@ class Result(StrEnum):
         return None
 
     @property
-    def needs_replay(self) -> bool:
+    def was_played(self) -> bool:
         return self is Result.TIE or self.winner is not None
+
+    @property
+    def needs_replay(self) -> bool:
+        return self.was_played
 
 
 class Fault(StrEnum):

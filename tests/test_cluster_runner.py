@@ -34,7 +34,7 @@ def test_by_default_a_kind_cluster_is_made_and_then_removed_even_if_the_tests_fa
 
 def test_a_named_cluster_gets_the_image_pushed_and_is_left_standing(tmp_path):
     assert calls_made(tmp_path, TEST_KUBECONFIG="named", TEST_IMAGE="ours:1") == [
-        ["docker", "build", "--tag", "ours:1", "."],
+        ["docker", "build", "--tag", "ours:1", "--build-arg", "BOT_PACKAGES=burnysc2", "."],
         ["docker", "push", "ours:1"],
         ["tests", "named", "ours:1"],
     ]

@@ -12,7 +12,7 @@ from arena_client.proxy.files import AttemptFiles
 from arena_client.proxy.lines import referee as lines
 from arena_client.proxy.logs import PublicLog
 from arena_client.proxy.offences import DecidedError
-from arena_client.proxy.table import MAP_FILE, Link, Table
+from arena_client.proxy.table import MAP_FILE, Table
 from arena_client.proxy.together import together
 from arena_client.proxy.workspace import Workspace
 from arena_core.attempt import Assignment, Report
@@ -20,8 +20,6 @@ from arena_core.errors import ExplainedError
 from arena_core.resources.match import Outputs, SeatOutputs
 from arena_core.units import Digest, seconds
 from arena_core.verdict import SEATS, Reason, Verdict, opponent
-
-LINKS: dict[str, Link] = {"lines": lines.referee}
 
 
 async def play_attempt(
@@ -40,8 +38,13 @@ async def play_attempt(
             verdict = await _play(table)
         except DecidedError as decided:
             verdict = decided.verdict
-        await asyncio.gather(table.engine.finish(), *(bot.finish() for bot in table.bots.values()))
-        verdict = verdict.but(steps=table.step, seats=[bot.figures() for bot in table.bots.values()])
+        bots = table.bots.values()
+        await asyncio.gather(table.engine.finish(), *(bot.finish(verdict.result.was_played) for bot in bots))
+        verdict = verdict.but(
+            message=f"{verdict.message} {table.caveat}".rstrip(),
+            steps=table.step,
+            seats=[bot.figures() for bot in bots],
+        )
         table.log.event("game over", **verdict.to_wire())
 
         report = Report(verdict=verdict, outputs=await _store(table, verdict, files, workspace.scratch))
@@ -91,16 +94,15 @@ async def _prepare(table: Table, files: AttemptFiles, scratch: Path) -> None:
 
 
 async def _play(table: Table) -> Verdict:
-    game = table.assignment.inputs.game
+    """A link starts the engine and the bots, and referees. It may raise DecidedError instead of returning."""
     table.log.event("playing")
-    try:
-        async with asyncio.timeout(seconds(game.limits.match_timeout)):
-            return await LINKS[game.link](table)
-    except TimeoutError:
-        # Not a fault of the game, or a bot could earn another attempt by stalling.
-        return Verdict.played(
-            None, Reason.TIME_LIMIT, f"The game was not over after {game.limits.match_timeout}."
-        )
+    if table.assignment.inputs.game.link == "starcraft":
+        from arena_client.proxy.starcraft import (
+            referee as starcraft,
+        )  # Slow to load, and no other game needs it.
+
+        return await starcraft.referee(table)
+    return await lines.referee(table)
 
 
 async def _store(table: Table, verdict: Verdict, files: AttemptFiles, scratch: Path) -> Outputs:
@@ -113,7 +115,7 @@ async def _store(table: Table, verdict: Verdict, files: AttemptFiles, scratch: P
     async def store_seat(bot: Bot) -> SeatOutputs:
         data, log = scratch / f"data-{bot.number}.zip", scratch / f"log-{bot.number}.zip"
         # Only a game that was played has taught the bot anything.
-        has_data = verdict.result.needs_replay and await asyncio.to_thread(bot.collect_data, data)
+        has_data = verdict.result.was_played and await asyncio.to_thread(bot.collect_data, data)
         bot.note(f"Verdict: {verdict.result}. {verdict.message}")
         await asyncio.to_thread(bot.collect_logs, log)
         return SeatOutputs(log=await files.upload(log), data=await files.upload(data) if has_data else None)

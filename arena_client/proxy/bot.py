@@ -64,6 +64,11 @@ class Bot:
             message = f"{self.name}'s Bot Data cannot be unpacked. {error}"
             raise self._cannot_play(Reason.BAD_BOT_DATA, message) from error
 
+    def go_by_its_files(self) -> None:
+        """Take the first type whose entry point is there, whatever was declared."""
+        found = (kind for kind in BotType if (self._folder / kind.entry_point(self.name)).is_file())
+        self.seat = self.seat.but(type=next(found, self.seat.type))
+
     async def start(self, arguments: Sequence[str] = (), environment: Mapping[str, str] = {}) -> Program:
         command = [*self.seat.type.command(self.name), *arguments]
         order = order_for(
@@ -89,12 +94,14 @@ class Bot:
         self.note(f"Runtime: {self._program.runtime or 'native'}")
         return self._program
 
-    async def finish(self) -> None:
+    async def finish(self, has_played: bool) -> None:
         if self._program is None:
             return
-        self._ending = ending = await self._program.finish(seconds(self.limits.exit_timeout))
+        # With no game to learn from there is nothing to save, so it gets just a moment for its last words.
+        grace = self.limits.exit_timeout if has_played else min(self.limits.exit_timeout, "2s", key=seconds)
+        self._ending = ending = await self._program.finish(seconds(grace))
         if self._program.overstayed:
-            self.note(f"It was still running {self.limits.exit_timeout} after its input was closed.")
+            self.note(f"It was still running {grace} after the game had ended.")
         self.note(f"It {how_it_ended(ending)}.")
         if ending:
             if ending.exceeded:

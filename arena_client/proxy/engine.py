@@ -1,14 +1,23 @@
 """The program in the `game` container."""
 
+import asyncio
+import json
 from pathlib import Path
+from typing import TypeVar
+
+from pydantic import TypeAdapter, ValidationError
 
 from arena_client.proxy.launcher import Launcher, Program, order_for
 from arena_client.proxy.logs import CappedLog
 from arena_client.proxy.offences import DecidedError, launcher_lost, offence_of
 from arena_client.proxy.workspace import Place
+from arena_core.lines import Start
+from arena_core.model import Model, first_mistake
 from arena_core.resources.game import GameSpec
-from arena_core.units import byte_count
+from arena_core.units import Duration, byte_count, readable_size, seconds
 from arena_core.verdict import Reason, Verdict
+
+Message = TypeVar("Message")
 
 LINE_BYTES = 64 * 2**20  # The last line carries the replay.
 
@@ -22,7 +31,7 @@ class Engine:
         self._game = game
         self._program: Program | None = None
 
-    async def start(self) -> Program:
+    async def start(self, opening: Start) -> None:
         command = self._game.engine.command
         order = order_for(command, self._game.limits.engine, environment={})
         try:
@@ -34,12 +43,39 @@ class Engine:
                 Reason.GAME_CRASHED,
                 f"The engine {command[0]!r} cannot be started ({error.strerror}). Check the Game's engine.",
             ) from error
-        return self._program
+        self.send(opening)
 
-    async def crash(self) -> DecidedError:
-        """The verdict on an engine that has stopped talking."""
-        ending = await self._program.finish(1) if self._program else None
-        deed = offence_of(ending, self._game.limits.engine).deed
+    def send(self, message: Model) -> None:
+        assert self._program is not None
+        # ASCII only: some line readers also split at U+2028, with which a bot could crash the engine.
+        self._program.write(json.dumps(message.to_wire()).encode() + b"\n")
+
+    async def receive(self, messages: TypeAdapter[Message], patience: Duration) -> Message:
+        assert self._program is not None
+        try:
+            async with asyncio.timeout(seconds(patience)):
+                line = await self._program.stdout.readline()
+            if not line:
+                raise await self._crash(self._program)
+            return messages.validate_json(line)
+        except TimeoutError:
+            message = f"The engine was silent for {patience}. Check that it flushes each line."
+            raise game_failure(Reason.GAME_HUNG, message) from None
+        except ValidationError as error:
+            # pydantic would quote an unknown type, which may be of any length, or a bot's line passed on.
+            detail = error.errors()[0]
+            is_unknown = detail["type"] == "union_tag_invalid"
+            mistake = (
+                f"type: give one of {detail['ctx']['expected_tags']}" if is_unknown else first_mistake(error)
+            )
+        except ValueError:
+            mistake = f"a line of over {readable_size(LINE_BYTES)}"
+        raise game_failure(
+            Reason.GAME_CRASHED, f"The engine broke the protocol ({mistake}). See docs/games.md."
+        )
+
+    async def _crash(self, program: Program) -> DecidedError:
+        deed = offence_of(await program.finish(1), self._game.limits.engine).deed
         return game_failure(Reason.GAME_CRASHED, f"The engine {deed} in mid-game. Look in the game's log.")
 
     async def finish(self) -> None:

@@ -101,6 +101,9 @@ class Program:
         if not self._stdin.is_closing():
             self._stdin.write(data)
 
+    def close_input(self) -> None:
+        self._stdin.close()
+
     @property
     def unread_bytes(self) -> int:
         return self._stdin.get_write_buffer_size()
@@ -110,7 +113,7 @@ class Program:
 
     async def finish(self, grace_seconds: float) -> Ending | None:
         """Close its input, let it exit in its own time up to a bound, and then have it killed."""
-        self._stdin.close()
+        self.close_input()
         await asyncio.wait([self.ended], timeout=grace_seconds)
         if not self.ended.done():
             self.overstayed = True

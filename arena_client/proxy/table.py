@@ -1,6 +1,6 @@
 """What a link is given to referee."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from arena_client.proxy.bot import Bot
@@ -8,7 +8,9 @@ from arena_client.proxy.engine import Engine
 from arena_client.proxy.launcher import Launcher
 from arena_client.proxy.logs import PublicLog
 from arena_core.attempt import Assignment
-from arena_core.verdict import SeatNumber, Verdict
+from arena_core.lines import MapFile, Player, Start
+from arena_core.resources.game import Limits
+from arena_core.verdict import Reason, SeatNumber, Verdict
 
 MAP_FILE = "map"
 
@@ -24,6 +26,23 @@ class Table:
     on_step: Callable[[int], None]
     step: int = 0
     replay: bytes = field(default=b"", repr=False)
+    caveat: str = ""
+    """A sentence that ends the verdict's message, however the game ends."""
+
+    @property
+    def limits(self) -> Limits:
+        return self.assignment.inputs.game.limits
+
+    @property
+    def start_message(self) -> Start:
+        inputs, map_name = self.assignment.inputs, self.assignment.map_name
+        map_path = str(self.engine.folder_inside / MAP_FILE) if inputs.map else None
+        return Start(
+            seed=inputs.seed,
+            settings={key: str(value) for key, value in inputs.game.settings.items()},
+            seats=[Player(name=name) for name in self.names.values()],
+            map=MapFile(name=map_name, path=map_path) if map_name else None,
+        )
 
     @property
     def names(self) -> dict[SeatNumber, str]:
@@ -37,6 +56,7 @@ class Table:
         self.step = step
         self.on_step(step)
 
-
-Link = Callable[[Table], Awaitable[Verdict]]
-"""Starts the engine and the bots, and referees. It may raise DecidedError instead of returning."""
+    def out_of_time(self) -> Verdict:
+        return Verdict.played(
+            None, Reason.TIME_LIMIT, f"The game was not over after {self.limits.match_timeout}."
+        )

@@ -1,12 +1,13 @@
 """A bot as its author names it on the command line, made into a seat."""
 
+import uuid
 from dataclasses import dataclass
 from pathlib import Path
 
 from pydantic import ValidationError
 
 from arena_client.bot_zip import detect_type, pack_folder
-from arena_core.bots import BotType
+from arena_core.bots import BotType, Race
 from arena_core.errors import InputError
 from arena_core.resources.match import Seat
 from arena_games.catalog import GameFolder
@@ -24,6 +25,7 @@ class Entrant:
     bot: str
     name: str | None = None
     type: BotType | None = None
+    race: Race = "R"
     data: Path | None = None
 
     def source(self, game: GameFolder) -> Path:
@@ -38,7 +40,9 @@ class Entrant:
         source = self.source(game)
         name = self.name or (source.resolve().name if source.is_dir() else source.stem)
         try:
-            return Seat(name=name, save_data=True)
+            # A UUID as on the ladder, and the same in every match, since bots file what they learn under it.
+            bot_id = uuid.uuid5(uuid.NAMESPACE_OID, ascii(name))
+            return Seat(name=name, id=str(bot_id), race=self.race, save_data=True)
         except ValidationError as error:
             raise InputError(
                 "BadBotName",

@@ -4,8 +4,11 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from pydantic import ValidationError
+
 from arena_client.bot_zip import BadBotZipError
-from arena_core.resources.match import Match, MatchSpec, Seat, Source
+from arena_core.errors import InputError
+from arena_core.resources.match import Map, Match, MatchSpec, Seat, Source
 from arena_core.resources.meta import ObjectMeta
 from arena_core.units import byte_count
 from arena_core.verdict import SEATS, Fault, Reason, SeatNumber, SeatVerdict, Verdict
@@ -27,6 +30,7 @@ class Request:
     game: GameFolder
     entrants: tuple[Entrant, Entrant]
     settings: dict[str, int | str]
+    map: str | None
     seed: int | None
     out: Path | None
 
@@ -65,7 +69,11 @@ async def _play(request: Request, packed: list[Packed], scratch: Path) -> tuple[
         ) as operator:
             seats = [await _uploaded(bot, operator.cache) for bot in packed]
             spec = MatchSpec(
-                game=request.game.name, seats=seats, seed=request.seed, settings=request.settings
+                game=request.game.name,
+                seats=seats,
+                map=await _map(request.map, operator.cache) if request.map else None,
+                seed=request.seed,
+                settings=request.settings,
             )
             created = await operator.records.create(Match(metadata=ObjectMeta(name="play"), spec=spec))
             match = await operator.supervisor.see_through(created)
@@ -77,6 +85,18 @@ async def _play(request: Request, packed: list[Packed], scratch: Path) -> tuple[
             if out:
                 await results.save(match, operator.cache, out, scratch)
             return verdict, out
+
+
+async def _map(file_or_name: str, cache: CacheClient) -> Map:
+    file = Path(file_or_name)
+    try:
+        if file.is_file():
+            return Map(name=file.stem, digest=await cache.upload("play", file))
+        return Map(name=file_or_name)
+    except (OSError, ValidationError) as error:
+        raise InputError(
+            "NoSuchMap", f"Cannot read the map {file_or_name!r}. Name a map's file, or an installed map."
+        ) from error
 
 
 async def _uploaded(bot: Packed, cache: CacheClient) -> Seat:

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from arena_core.bots import BotType
+from arena_core.bots import BotType, Race
 from arenactl.commands.options import (
     GameOption,
     JsonOption,
@@ -16,6 +16,9 @@ from arenactl.commands.options import (
 _BOT = "A zip, a folder, or the name of one of the game's example bots."
 Name = Annotated[str | None, typer.Option(help="The bot's name. By default, its file's.")]
 Type = Annotated[BotType | None, typer.Option(help="The bot's type. By default, from its entry point.")]
+RaceOption = Annotated[
+    Race, typer.Option(case_sensitive=False, help="The bot's race, in games that have races.")
+]
 Data = Annotated[Path | None, typer.Option(help="Bot Data to start from: a zip or a folder.")]
 
 
@@ -32,10 +35,15 @@ def play(
         Path | None, typer.Option(help="A folder for the verdict, replay, logs and Bot Data.")
     ] = None,
     as_json: JsonOption = False,
+    map_name: Annotated[
+        str | None, typer.Option("--map", help="A map's file, or an installed map's name.")
+    ] = None,
     name1: Name = None,
     name2: Name = None,
     type1: Type = None,
     type2: Type = None,
+    race1: RaceOption = "R",
+    race2: RaceOption = "R",
     data1: Data = None,
     data2: Data = None,
 ) -> None:
@@ -47,8 +55,9 @@ def play(
 
     request = Request(
         game=find_game(game),
-        entrants=(Entrant(bot1, name1, type1, data1), Entrant(bot2, name2, type2, data2)),
+        entrants=(Entrant(bot1, name1, type1, race1, data1), Entrant(bot2, name2, type2, race2, data2)),
         settings=parse_settings(settings),
+        map=map_name,
         seed=seed,
         out=out,
     )

@@ -9,6 +9,7 @@ Host = Annotated[str, typer.Option(help="The address to listen on; empty for all
 def operator(host: Host = "127.0.0.1", port: Port = 8081) -> None:
     """Run the operator for one namespace of a cluster. It listens only for health checks."""
     import asyncio
+    import logging
 
     from arena_operator.cluster.operator import run_operator
     from arenactl.logs import log_json
@@ -16,6 +17,7 @@ def operator(host: Host = "127.0.0.1", port: Port = 8081) -> None:
 
     settings = read_settings()
     log_json()
+    logging.getLogger("kubernetes").setLevel(logging.ERROR)  # It warns of what we then explain.
     asyncio.run(
         run_operator(
             namespace=settings.namespace,

@@ -117,7 +117,7 @@ ENGINE_FAILURES = {
     "exits": ("ask(1); sys.exit(3)", "GameCrashed", "exited with status 3"),
     "outgrows its memory": ("held = b'x' * 80 * 2**20; input()", "GameCrashed", "its 60 MiB of memory"),
     "writes no JSON": ("print('hello', flush=True); input()", "GameCrashed", "Invalid JSON"),
-    "invents a message": ("say(type='x' * 2**21); input()", "GameCrashed", "give ask, tell, end or refuse"),
+    "invents a message": ("say(type='x' * 2**21); input()", "GameCrashed", "give one of 'ask'"),
     "asks a third seat": ("ask(3)", "GameCrashed", "ask.questions.0.seat"),
     "asks one seat twice": ("ask(1, 1)", "GameCrashed", "at most one question for each seat"),
 }

@@ -50,7 +50,7 @@ async def test_a_crashed_bot_keeps_its_data_and_the_survivor_has_a_moment_to_sav
 async def test_a_bot_that_never_exits_is_killed_and_keeps_its_win_and_its_data(matches):
     played = await matches.play(f"{LEARN}; answer(); time.sleep(25)", limits={"exitTimeout": "100ms"})
     assert (played.outcome, played.data(1)) == (("Player1Win", "none", "Rules"), {"memory": "new"})
-    ending = "It was still running 100ms after its input was closed.\nIt was killed by SIGKILL."
+    ending = "It was still running 100ms after the game had ended.\nIt was killed by SIGKILL."
     assert ending in played.logs(1)["launch.log"]
 
 
