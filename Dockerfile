@@ -5,9 +5,9 @@ ARG STARCRAFT_BASE=aiarena/arenaclient-sc2-base:4.10-bookworm
 
 # The game image of StarCraft II, built only with `--target starcraft`. The ladder's has no Python.
 FROM ${STARCRAFT_BASE} AS starcraft
-# Only the folder is changed, since changing a file would copy the whole game into this layer.
+# Pods do not run as root. Only what is closed to others is opened, since each change copies a file.
 RUN apt-get update && apt-get install --yes --no-install-recommends python3 && rm -rf /var/lib/apt/lists/* \
- && chmod a+rx /root
+ && find /root ! -type l \( ! -perm -o=r -o -perm -u=x ! -perm -o=x \) -exec chmod a+rX {} +
 WORKDIR /opt/arena
 COPY arena_games/__init__.py arena_games/
 COPY arena_games/starcraft arena_games/starcraft

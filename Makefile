@@ -4,13 +4,16 @@ PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3
 BIN := .venv/bin
 export AWS_EC2_METADATA_DISABLED := true
 
-.PHONY: demo test lint test-cluster format generate constraints
+.PHONY: demo test lint test-slow test-cluster format generate constraints
 
 demo: .venv/.product
 	@$(BIN)/arenactl demo --exit
 
 test: lint
-	$(BIN)/pytest --numprocesses auto --dist loadfile --quiet
+	$(BIN)/pytest --numprocesses auto --dist loadfile --quiet -m 'not slow'
+
+test-slow: .venv/.tools
+	$(BIN)/pytest --numprocesses 2 --quiet -m slow tests/arenactl
 
 lint: .venv/.tools
 	$(BIN)/ruff check

@@ -1,8 +1,6 @@
 """A round robin from our arena's queue, with every part in its own Deployment."""
 
-import io
 import json
-import zipfile
 from collections import Counter
 from dataclasses import dataclass
 
@@ -10,7 +8,7 @@ import httpx
 import pytest
 
 from tests.support.chess_games import legal_game
-from tests.support.cluster import ARENA_URL, Namespace, installed, ready, resource
+from tests.support.cluster import ARENA_URL, Namespace, installed, ready, resource, unzipped
 from tests.support.outside import stockfish_zip
 from tests.support.waiting import eventually
 
@@ -71,11 +69,6 @@ def delete_the_operator_while_stockfish_plays(cluster):
     [match, *_] = eventually(being_played, seconds=120)
     cluster.kubectl("delete", "pod", "--selector=app.kubernetes.io/component=operator", "--grace-period=1")
     assert "verdict" not in cluster.get("match", match)["status"]
-
-
-def unzipped(response):
-    archive = zipfile.ZipFile(io.BytesIO(response.raise_for_status().content))
-    return {name: archive.read(name).decode() for name in archive.namelist()}
 
 
 def test_the_arena_has_all_six_results_as_the_cluster_recorded_them(ladder):

@@ -1,6 +1,7 @@
 """An installation of manifests/ in a namespace of its own, driven with kubectl as a user would."""
 
 import base64
+import io
 import json
 import os
 import re
@@ -15,6 +16,7 @@ import pytest
 import yaml
 
 from tests.support.outside import REPOSITORY
+from tests.support.proxy import texts_in
 from tests.support.waiting import eventually
 
 API_VERSION = "arena-operator.dev/v1alpha1"
@@ -33,6 +35,10 @@ def ready(body):
     """The Ready condition, or an empty one."""
     conditions = body.get("status", {}).get("conditions", [])
     return next((condition for condition in conditions if condition["type"] == "Ready"), {})
+
+
+def unzipped(response):
+    return texts_in(io.BytesIO(response.raise_for_status().content))
 
 
 class Namespace:
