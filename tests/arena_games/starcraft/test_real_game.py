@@ -22,7 +22,7 @@ import json, os, socket, sys, time
 port = sys.argv[sys.argv.index("-port") + 1]
 with open(port + ".json", "w") as file:
     json.dump(dict(pid=os.getpid(), command=sys.argv), file)
-print("Listening", flush=True)
+os.write(1, b"Listening\\n")
 with socket.create_server(("127.0.0.1", int(port))):
     time.sleep(60)
 """
