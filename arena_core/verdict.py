@@ -71,6 +71,7 @@ class Reason(StrEnum):
     CANCELLED = "Cancelled"
     # A bot's
     CRASH = "Crash"
+    LAUNCHER_KILLED = "LauncherKilled"
     TIMEOUT = "Timeout"
     ILLEGAL_MOVE = "IllegalMove"
     OUTPUT_FLOOD = "OutputFlood"
@@ -91,6 +92,7 @@ class Reason(StrEnum):
     UNSCHEDULABLE = "Unschedulable"
     CONTAINER_FAILED = "ContainerFailed"
     RUNTIME_MISSING = "RuntimeMissing"
+    NO_ISOLATION = "NoIsolation"
     DOWNLOAD_FAILED = "DownloadFailed"
 
 

@@ -964,6 +964,7 @@ spec:
                       - Surrender
                       - Cancelled
                       - Crash
+                      - LauncherKilled
                       - Timeout
                       - IllegalMove
                       - OutputFlood
@@ -982,6 +983,7 @@ spec:
                       - Unschedulable
                       - ContainerFailed
                       - RuntimeMissing
+                      - NoIsolation
                       - DownloadFailed
                     message:
                       type: string
@@ -1031,6 +1033,7 @@ spec:
                     - Surrender
                     - Cancelled
                     - Crash
+                    - LauncherKilled
                     - Timeout
                     - IllegalMove
                     - OutputFlood
@@ -1049,6 +1052,7 @@ spec:
                     - Unschedulable
                     - ContainerFailed
                     - RuntimeMissing
+                    - NoIsolation
                     - DownloadFailed
                   message:
                     type: string
