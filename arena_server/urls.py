@@ -1,6 +1,7 @@
 from django.urls import path
 
 from arena_server.api.graphql.views import graphql
+from arena_server.api.rest import match_client
 from arena_server.api.rest import views as rest
 from arena_server.files import views as files
 from arena_server.health import healthz
@@ -17,6 +18,11 @@ urlpatterns = [
     path("api/bots/<int:pk>/", rest.bot),
     path("api/bots/<int:pk>/zip/", rest.bot_zip, name="bot-zip"),
     path("api/bots/<int:pk>/data/", rest.bot_data, name="bot-data"),
+    path("api/arenaclient/v2/next-match/", match_client.next_match),
+    path("api/arenaclient/v2/next-match/<int:match>/<int:seat>/zip/", match_client.bot_zip),
+    path("api/arenaclient/v2/next-match/<int:match>/<int:seat>/data/", match_client.bot_data),
+    path("api/arenaclient/v2/submit-result/", match_client.submit_result),
+    path("api/arenaclient/v2/set-status/", match_client.set_status),
     path("files/<slug:kind>/<int:row_id>/<str:file_name>", files.download, name="download"),
     path("uploads/<int:upload_id>", files.upload, name="upload"),
 ]

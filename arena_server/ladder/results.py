@@ -12,11 +12,17 @@ from arena_server.ladder.tags import clean_tags
 from arena_server.models import Match, Outcome, Participation, Result, ResultType, StoredFile, User
 from arena_server.models.files import release
 
+NOT_ASSIGNED = "Match is not assigned to this arena client."
+
 log = structlog.get_logger()
 
 
 class RefusedError(Exception):
     """The text goes to the client. It is aiarena.net's own, since clients have nothing else to go by."""
+
+
+class AlreadyFinishedError(RefusedError):
+    pass
 
 
 @dataclass(frozen=True)
@@ -39,7 +45,7 @@ class Submission:
 
 def ensure_unfinished(match: Match) -> None:
     if Result.objects.filter(match=match).exists():
-        raise RefusedError("Match already has a result.")
+        raise AlreadyFinishedError("Match already has a result.")
 
 
 @transaction.atomic

@@ -10,31 +10,28 @@ import pytest
 from django.db.models import F
 
 from arena_server.files import signing
-from arena_server.models import Match, Upload
+from arena_server.models import Bot, Match, Upload, User
 
 from tests.support.arena import global_id, manage, zip_of
 from tests.support.outside import SHARED, shared
 
-PREFIXES = (
-    "auth-gql",
-    "auth-whoami",
-    "http-gql",
-    "claim-gql",
-    "upload",
-    "submit-gql",
-    "match",
-    "bot",
-    "log",
-    "download",
-)
+PREFIXES = ("auth-", "http", "claim", "upload", "submit", "set-status", "match", "bot", "log", "download")
 
+# The status that our arena gives, and why its reply is not the site's.
 DIFFERENCES = {
-    "claim-gql-errors-field-fresh": "selecting `errors` does not lose the match",
-    "claim-gql-ladder-disabled": "there is no switch for the ladder",
-    "download-via-site": "there are no /api/arenaclient/ routes",
-    "download-via-site-untrusted": "there are no /api/arenaclient/ routes",
-    "submit-gql-long-names": "long names are accepted",
-    "submit-gql-race-mismatch": "a race mismatch is stored without an error",
+    "claim-gql-errors-field-fresh": (200, "selecting `errors` does not lose the match"),
+    "claim-gql-ladder-disabled": (200, "there is no switch for the ladder"),
+    "claim-rest-cannot-start": (200, "a round that cannot start is an empty queue"),
+    "claim-rest-empty-cached": (201, "one client's empty reply does not pause the others"),
+    "claim-rest-mirror-match": (201, "a bot can play itself"),
+    **dict.fromkeys(
+        [f"claim-rest-{name}" for name in ("unversioned", "v1", "v3", "v3-multipart-etag", "v3-no-data")],
+        (404, "there is only v2"),
+    ),
+    "submit-gql-long-names": (200, "long names are accepted"),
+    "submit-gql-race-mismatch": (200, "a race mismatch is stored without an error"),
+    "submit-rest-ladder-disabled": (201, "there is no switch for the ladder"),
+    "submit-rest-other-client": (400, "another client's match is refused"),
 }
 NO_SUCH_SITUATION = {"claim-gql-reissue-off": "there is no switch for reissuing"}
 
@@ -52,7 +49,9 @@ class Situation:
             "CLIENT_1": arena.client("client-1"),  # User 5, as in the recordings.
             "CLIENT_2": arena.client("client-2"),
             "CLIENT_UNTRUSTED": arena.client("client-untrusted", untrusted=True),
+            "CLIENT_INACTIVE": arena.client("client-inactive"),
         }
+        User.objects.filter(username="client-inactive").update(is_active=False)
         self.client = self.callers["CLIENT_1"]
         self.match_number, self.uploads, self.store_url = 1, [], None
         manage.add_map(arena.file("ExampleMapAIE.SC2Map", b"map bytes"))
@@ -73,6 +72,14 @@ class Situation:
     def requested_of_public_bots(self):
         bots = self.arena.bots(["OpenA", "OpenB"], race="T", save_data=True, public=True)
         manage.add_match(*bots, map_name="ExampleMapAIE")
+
+    def requested_of_bots_without_data(self):
+        bots = self.arena.bot("FreshBot", race="P", save_data=True), self.arena.bot("NoDataBot")
+        manage.add_match(*(bot.name for bot in bots), map_name="ExampleMapAIE")
+
+    def queued_after_an_empty_reply(self):
+        assert self.client.rest("next-match/").status_code == 200
+        self.requested()
 
     def held(self, *names):
         self.ladder(*names)
@@ -119,13 +126,21 @@ def store_url(url_from):
     return lambda at: setattr(at, "store_url", url_from(at))
 
 
-NEED_NO_MATCH = ("auth", "http", "upload", "claim-gql-empty")
+NEED_NO_MATCH = ("auth", "http", "upload", "set-status", "claim-gql-empty", "claim-rest-empty")
 # Unless it is listed, a case finds client-1 holding a competition match.
 SITUATIONS = {
     "claim-gql-errors-field-fresh": given("requested"),
     "claim-gql-requested": given("requested"),
     "claim-gql-untrusted-private": given("requested"),
     "claim-gql-untrusted-public": given("requested_of_public_bots"),
+    "claim-rest-cannot-start": given("ladder"),
+    "claim-rest-empty-cached": given("queued_after_an_empty_reply"),
+    "claim-rest-mirror-match": given("ladder", lambda _: manage.add_match("AlphaBot", "AlphaBot")),
+    "claim-rest-v2": given("ladder"),
+    "claim-rest-v2-data-disabled": given(
+        "ladder", lambda _: Bot.objects.filter(name="AlphaBot").update(data_enabled=False)
+    ),
+    "claim-rest-v2-no-data": given("requested_of_bots_without_data"),
     "download-expired": given(lambda at: at.monkeypatch.setattr(signing, "LIFETIME_SECONDS", -1), "held"),
     "download-map": given("held", store_url(lambda at: at.match["map"]["downloadLink"])),
     "download-unsigned": given("held", store_url(lambda at: at.store_url.partition("?")[0])),
@@ -154,6 +169,10 @@ SITUATIONS = {
     "submit-gql-zero-byte-files": given(
         "held", lambda at: at.uploads.extend(map(at.client.upload, [b"", b""]))
     ),
+    "submit-rest-cancelled": given("timed_out"),
+    "submit-rest-duplicate": given("finished"),
+    "submit-rest-long-names": given(lambda at: at.held("a" * 50, "b" * 50)),
+    "submit-rest-not-started": given("requested"),
     "upload-put": given("unfilled"),
     "upload-put-chunked": given("unfilled"),
 }
@@ -170,7 +189,16 @@ def replay(request, at):
         return at.arena.http.request(request["method"], at.store_url, headers=headers, content=content)
 
     path = re.sub(r"(/|match=)[0-9]+\b", r"\g<1>1", url.raw_path.decode())
+    if "form" in request:
+        del headers["Content-Type"]
+        form = {
+            field: at.match_number if field == "match" else text for field, text in request["form"].items()
+        }
+        files = {field: (f["filename"], b"x" * f["size"]) for field, f in request.get("files", {}).items()}
+        return at.arena.http.post(path, headers=headers, data=form, files=files)
+
     body = request.get("text") or json.dumps(request.get("json"))
+    body = re.sub(r'"match": [0-9]+', f'"match": {at.match_number}', body)
     body = re.sub(r"TWF0Y2hUeXBl[\w=]+", global_id("MatchType", at.match_number), body)
     upload_ids = re.compile(r"VGVtcG9yYXJ5VXBsb2Fk[\w=]+")
     ours = dict(zip(dict.fromkeys(upload_ids.findall(body)), at.uploads, strict=True))
@@ -239,6 +267,7 @@ def test_our_arena_answers_as_the_site_did(arena, monkeypatch, case):
     theirs = outline(recorded["status"], recorded["headers"], recorded.get("json"), recorded)
     if case in DIFFERENCES:
         assert ours != theirs
-        assert reply.status_code == 404 or "errors" not in reply.json()
+        assert reply.status_code == DIFFERENCES[case][0]
+        assert "errors" not in reply.json()
     else:
         assert ours == theirs

@@ -71,6 +71,9 @@ class Caller:
     def get(self, path, **query):
         return self.http.get(path, params=query or None, headers=self.headers)
 
+    def rest(self, route, **body):
+        return self.http.post(f"/api/arenaclient/v2/{route}", headers=self.headers, **body)
+
     def graphql(self, query, **variables):
         return self.http.post(
             "/graphql/", json={"query": query, "variables": variables}, headers=self.headers

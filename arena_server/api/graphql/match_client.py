@@ -13,7 +13,14 @@ from arena_server.api.graphql.ids import MatchID, TemporaryUploadID
 from arena_server.api.graphql.nodes import ErrorType, MatchType, ResultType, TemporaryUploadType
 from arena_server.files.signing import signed_url
 from arena_server.ladder.claims import claim
-from arena_server.ladder.results import RefusedError, SeatSubmission, Submission, ensure_unfinished, record
+from arena_server.ladder.results import (
+    NOT_ASSIGNED,
+    RefusedError,
+    SeatSubmission,
+    Submission,
+    ensure_unfinished,
+    record,
+)
 from arena_server.models.files import release
 
 MAX_UPLOADS_A_CALL = 10
@@ -132,7 +139,7 @@ def _mistakes_in(input: SubmitResultInput, client: models.User) -> Iterator[Erro
     required = {"match": input.match, "type": input.type, "gameSteps": input.game_steps}
     yield from (_mistake(field, "Required field") for field, value in required.items() if value is None)
     if input.match and not client.assigned_matches.filter(pk=input.match).exists():
-        yield _mistake("match", "Match is not assigned to this arena client.")
+        yield _mistake("match", NOT_ASSIGNED)
     if input.type is not None and input.type not in models.ResultType.values:
         yield _mistake("type", f"Invalid result type. Must be one of: {models.ResultType.values}")
     for field, pk in input.upload_ids().items():

@@ -6,7 +6,7 @@ from django.urls import reverse
 
 from arena_server.api.callers import Caller
 from arena_server.files import downloads
-from arena_server.models import Bot, Match, Participation, Race, Result
+from arena_server.models import Bot, Map, Match, Participation, Race, Result
 
 Json = dict[str, Any]
 
@@ -66,6 +66,36 @@ def _result_json(result: Result, caller: Caller) -> Json:
         "arenaclient_log_has_been_cleaned": False,
         **{f"bot{seat.seat}_name": seat.bot.name for seat in result.match.participations.all()},
     }
+
+
+def claim_json(match: Match, caller: Caller) -> Json:
+    # One query, so that each hash is that of a file which the bot still has.
+    seats = match.participations.select_related("bot__zip", "bot__data")
+    return {
+        "id": match.pk,
+        **{f"bot{seat.seat}": _entrant_json(seat, caller) for seat in seats},
+        "map": _map_json(match.map, caller) if match.map else None,
+    }
+
+
+def _entrant_json(seat: Participation, caller: Caller) -> Json:
+    bot, shown = seat.bot, bot_json(seat.bot, caller)
+    reads_data = seat.uses_data and shown["bot_data"]
+    return {
+        "id": bot.pk,
+        "name": bot.name,
+        "game_display_id": bot.game_display_id,
+        "bot_zip": shown["bot_zip"] and downloads.bot_zip(bot).url(caller.request),
+        "bot_zip_md5hash": shown["bot_zip_md5hash"],
+        "bot_data": downloads.bot_data(bot).url(caller.request) if reads_data else None,
+        "bot_data_md5hash": shown["bot_data_md5hash"],
+        "plays_race": bot.race,
+        "type": bot.type,
+    }
+
+
+def _map_json(map: Map, caller: Caller) -> Json:
+    return {"name": map.name, "file": downloads.map_file(map).url(caller.request), "file_hash": map.file.md5}
 
 
 def participation_json(seat: Participation, caller: Caller) -> Json:

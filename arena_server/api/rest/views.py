@@ -1,14 +1,10 @@
 """What can be read with a token. A private file is "Not found." to anyone who may not have it."""
 
-from collections.abc import Callable
-from functools import wraps
-
-from django.core.exceptions import PermissionDenied, ValidationError
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404
-from pydantic_core import to_json
 
-from arena_server.api.callers import Caller, authenticate
+from arena_server.api.callers import Caller
+from arena_server.api.rest.endpoints import detail, endpoint
 from arena_server.api.rest.listing import BotListing, MatchListing, ParticipationListing
 from arena_server.api.rest.replies import Json, bot_json, match_json, participation_json
 from arena_server.files import downloads
@@ -22,38 +18,16 @@ _MATCHES = Match.objects.select_related("game", "result__replay", "result__clien
 )
 
 
-def _read(view: Callable[..., Json | HttpResponseBase]) -> Callable[..., HttpResponseBase]:
-    @wraps(view)
-    def answer(request: HttpRequest, **parameters: int) -> HttpResponseBase:
-        try:
-            caller = authenticate(request)
-            if request.method != "GET":
-                return _json({"detail": f'Method "{request.method}" not allowed.'}, 405, Allow="GET")
-            reply = view(caller, **parameters)
-        except PermissionDenied as refusal:
-            return _json({"detail": str(refusal)}, 403)
-        except ValidationError as mistakes:
-            return _json(mistakes.message_dict, 400)
-        return _json(reply, 200) if isinstance(reply, dict) else reply
-
-    return answer
-
-
-def _json(body: Json, status: int, **headers: str) -> HttpResponse:
-    # Django's encoder would cut times to milliseconds, and they would no longer equal GraphQL's.
-    return HttpResponse(to_json(body), "application/json", status, headers=headers)
-
-
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
-    return _json({"detail": "Not found."}, 404)
+    return detail("Not found.", 404)
 
 
-@_read
+@endpoint("GET")
 def current_user(caller: Caller) -> Json:
     return {"current_user": {"id": caller.user.pk, "username": caller.user.username}}
 
 
-@_read
+@endpoint("GET")
 def matches(caller: Caller) -> Json:
     rows = _MATCHES
     if caller.request.GET.get("assigned_to") == str(caller.user.pk):
@@ -62,39 +36,39 @@ def matches(caller: Caller) -> Json:
     return MatchListing.page(caller, rows, match_json)
 
 
-@_read
+@endpoint("GET")
 def match(caller: Caller, pk: int) -> Json:
     return match_json(get_object_or_404(_MATCHES, pk=pk), caller)
 
 
-@_read
+@endpoint("GET")
 def participations(caller: Caller) -> Json:
     return ParticipationListing.page(caller, _PARTICIPATIONS, participation_json)
 
 
-@_read
+@endpoint("GET")
 def match_log(caller: Caller, pk: int) -> HttpResponseBase:
     seat = get_object_or_404(_PARTICIPATIONS, pk=pk)
     return _zip(caller, downloads.bot_log(seat), allowed=seat.bot.shows_logs_to(caller.user))
 
 
-@_read
+@endpoint("GET")
 def bots(caller: Caller) -> Json:
     return BotListing.page(caller, _BOTS, bot_json)
 
 
-@_read
+@endpoint("GET")
 def bot(caller: Caller, pk: int) -> Json:
     return bot_json(get_object_or_404(_BOTS, pk=pk), caller)
 
 
-@_read
+@endpoint("GET")
 def bot_zip(caller: Caller, pk: int) -> HttpResponseBase:
     bot = get_object_or_404(_BOTS, pk=pk)
     return _zip(caller, downloads.bot_zip(bot), allowed=bot.shows_zip_to(caller.user))
 
 
-@_read
+@endpoint("GET")
 def bot_data(caller: Caller, pk: int) -> HttpResponseBase:
     bot = get_object_or_404(_BOTS, pk=pk)
     return _zip(caller, downloads.bot_data(bot), allowed=bot.shows_data_to(caller.user))
