@@ -1,29 +1,43 @@
-"""One token's dealings with an arena. After anything but clear success, it reads to learn the truth."""
+"""One token's dealings with an arena."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+import time
+from collections.abc import Callable
 
 import httpx
 
 from arena_client.api import replies
 from arena_client.api.connection import Connection
-from arena_client.api.delivery import send_by_graphql, send_by_rest
-from arena_client.api.errors import RefusalError, ladder_off
+from arena_client.api.courier import Courier
+from arena_client.api.errors import LadderOffError, RefusalError
 from arena_client.api.result_form import ResultForm
-from arena_client.api.values import BotFiles, ClaimedMatch, Client, MatchState, Participant, Submission
-from arena_core.errors import ExplainedError, InputError, OutageError
+from arena_client.api.values import (
+    BotFiles,
+    ClaimedMatch,
+    Client,
+    Download,
+    MatchState,
+    Participant,
+    Submission,
+)
+from arena_core.errors import InputError
 from arena_core.verdict import SEATS, Result
 
 _RECENT_MATCHES = 20
-_REST_SETTLING_SECONDS = 60  # The site may still commit a request after its gateway has given up on it.
 _RESULT_SPELLINGS = {result.upper(): result.value for result in Result}
-
-Sender = Callable[[Connection, ResultForm], Awaitable[None]]
 
 
 class ArenaApi:
-    def __init__(self, url: str, token: str, *, transport: httpx.AsyncBaseTransport | None = None) -> None:
+    def __init__(
+        self,
+        url: str,
+        token: str,
+        *,
+        transport: httpx.AsyncBaseTransport | None = None,
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
         self._connection = Connection(url, token, transport)
+        self._courier = Courier(self._connection, clock)
         self._client: Client | None = None
         self._may_hold_a_match = True
         # Overlapping claims take two matches, and overlapping REST results move a rating twice.
@@ -59,7 +73,8 @@ class ArenaApi:
             match = await self._held_match(client) if self._may_hold_a_match else None
             if match is None:
                 self._may_hold_a_match = True  # It stays so if the reply is lost.
-                match = await self._next_match()
+                if match := await self._next_match():
+                    self._courier.expect(match.database_id)
             self._may_hold_a_match = match is not None
             return await self._describe(match) if match else None
 
@@ -68,12 +83,13 @@ class ArenaApi:
         client, match = await self.identify(), await self._match(number)
         if match is None:
             return MatchState(is_open=False, is_ours=False, result=None, bots={}, map=None)
-        result = match.result
+        if result := match.result:
+            self._courier.forget(number)
         return MatchState(
             is_open=result is None,
-            is_ours=_is_by(result, client),
+            is_ours=match.result_is_by(client.username),
             result=_RESULT_SPELLINGS.get(result.type, result.type) if result else None,
-            bots={bot.database_id: self._files(bot) for bot in (match.participant1, match.participant2)},
+            bots={_bot_in(match, seat).database_id: self._files(match, seat) for seat in SEATS},
             map=self._connection.download(match.map.download_link if match.map else None),
         )
 
@@ -91,34 +107,7 @@ class ArenaApi:
         open and will never take this submission.
         """
         async with self._submitting:
-            form = ResultForm.of(submission)
-            outcome = await self._try(send_by_graphql, form)
-            # GraphQL names the replay after both bots and the map, in a column too short for long names.
-            if isinstance(outcome, RefusalError) and "value too long" in outcome.words:
-                outcome = await self._try(send_by_rest, form, settling_seconds=_REST_SETTLING_SECONDS)
-            if isinstance(outcome, OutageError):
-                raise _as_final(outcome, form.number)
-            return outcome
-
-    async def _try(self, send: Sender, form: ResultForm, settling_seconds: float = 0) -> bool | OutageError:
-        """Whether the match ended with our result, or the failure if a read shows it still open."""
-        client = await self.identify()
-        try:
-            await send(self._connection, form)
-        except OutageError as error:
-            failure = error
-        else:
-            return True
-        failure.retry_after_seconds = max(failure.retry_after_seconds, settling_seconds)
-        try:
-            status = await self._connection.graphql(
-                replies.READ_STATUS, "node", replies.Status, id=replies.match_id(form.number)
-            )
-        except OutageError:
-            raise failure from None  # It holds the first cause, and how long to wait.
-        if status is None:
-            return False
-        return _is_by(status.result, client) if status.result else failure
+            return await self._courier.deliver(ResultForm.of(submission), await self.identify())
 
     async def _held_match(self, client: Client) -> replies.Match | None:
         """Claiming again would reissue it too, but only while the site's staff leave that switched on."""
@@ -145,7 +134,7 @@ class ArenaApi:
             if "Failed to start match" in refusal.words:
                 return None
             if "ladder is currently disabled" in refusal.words:
-                raise ladder_off() from None
+                raise LadderOffError from None
             raise
         if claim is None:
             raise self._connection.unexpected("neither a match nor an error")
@@ -167,15 +156,12 @@ class ArenaApi:
         return ClaimedMatch(
             number=match.database_id,
             started_at=match.started,
-            participants=(
-                self._participant(match.participant1, seats[1]),
-                self._participant(match.participant2, seats[2]),
-            ),
+            participants=(self._participant(match, seats[1]), self._participant(match, seats[2])),
             map_name=match.map.name if match.map else None,
         )
 
-    def _participant(self, bot: replies.Bot, seat: replies.Participation) -> Participant:
-        stored = self._files(bot)
+    def _participant(self, match: replies.Match, seat: replies.Participation) -> Participant:
+        bot, stored = _bot_in(match, seat.participant_number), self._files(match, seat.participant_number)
         data = stored.data if seat.use_bot_data else None
         return Participant(
             bot_id=bot.database_id,
@@ -188,22 +174,16 @@ class ArenaApi:
             saves_data=seat.use_bot_data and seat.update_bot_data,
         )
 
-    def _files(self, bot: replies.Bot) -> BotFiles:
-        return BotFiles(
-            self._connection.download(bot.bot_zip_url), self._connection.download(bot.bot_data_url)
-        )
+    def _files(self, match: replies.Match, seat: int) -> BotFiles:
+        bot = _bot_in(match, seat)
+
+        def download(url: str | replies.Complaint | None, kind: str) -> Download | None:
+            if isinstance(url, replies.Complaint):  # The site has the file, but no store to sign a URL for.
+                url = f"api/arenaclient/v2/next-match/{match.database_id}/{seat}/{kind}/"
+            return self._connection.download(url)
+
+        return BotFiles(download(bot.bot_zip_url, "zip"), download(bot.bot_data_url, "data"))
 
 
-def _is_by(result: replies.StoredResult | None, client: Client) -> bool:
-    return bool(result and result.submitted_by and result.submitted_by.username == client.username)
-
-
-def _as_final(failure: OutageError, number: int) -> ExplainedError:
-    """For a match known to be open. A lost upload slot is not final, since a retry gets new ones."""
-    if isinstance(failure, RefusalError) and failure.is_final and "TemporaryUpload" not in failure.words:
-        return InputError(
-            "ResultRefused",
-            f"The arena will not take the result of match {number} ({failure.words}). "
-            "Ask its staff to cancel the match, or let it time out.",
-        )
-    return failure
+def _bot_in(match: replies.Match, seat: int) -> replies.Bot:
+    return match.participant1 if seat == 1 else match.participant2

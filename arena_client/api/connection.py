@@ -49,8 +49,8 @@ class Connection:
         """Most failures arrive under status 200, either beside the data or inside it."""
         response = await self.call("POST", "graphql/", json={"query": query, "variables": variables})
         envelope = self.parse(Envelope, self._json(response, HTTPStatus.OK, HTTPStatus.BAD_REQUEST))
-        if envelope.errors:
-            words = self.quote("; ".join(error.message for error in envelope.errors))
+        if refusals := envelope.take_refusals():
+            words = self.quote("; ".join(refusal.message for refusal in refusals))
             raise RefusalError(words, is_final=response.is_client_error)
         if field not in (envelope.data or {}):
             raise self.unexpected(f"JSON without {field}")

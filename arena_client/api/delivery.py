@@ -13,7 +13,7 @@ from pydantic.alias_generators import to_camel
 
 from arena_client.api import replies
 from arena_client.api.connection import Connection
-from arena_client.api.errors import RefusalError, ladder_off
+from arena_client.api.errors import LadderOffError, RefusalError, TooLargeError
 from arena_client.api.result_form import REPLAY, Content, ResultForm, open_content
 from arena_core.errors import OutageError
 
@@ -22,8 +22,8 @@ _CHUNK_BYTES = 2**20
 log = structlog.get_logger()
 
 
-async def send_by_graphql(connection: Connection, form: ResultForm) -> None:
-    fields = {"match": replies.match_id(form.number), **form.values, **await _upload_files(connection, form)}
+async def send_by_graphql(connection: Connection, form: ResultForm, uploads: dict[str, str]) -> None:
+    fields = {"match": replies.match_id(form.number), **form.values, **uploads}
     given = {to_camel(field): value for field, value in fields.items()}
     if not await connection.graphql(replies.SUBMIT, "submitResult", replies.Submitted, input=given):
         raise connection.unexpected("neither a result nor an error")
@@ -38,20 +38,19 @@ async def send_by_rest(connection: Connection, form: ResultForm) -> None:
             )
             for field, content in form.files.items()
         }
-        response = await connection.call(
-            "POST",
-            "api/arenaclient/v2/submit-result/",
-            data={"match": form.number, **form.values},
-            files=files,
-        )
+        fields = {"match": form.number, **form.values}
+        body = {"data": fields, "files": files} if files else {"json": fields}
+        response = await connection.call("POST", "api/arenaclient/v2/submit-result/", **body)
+    if response.status_code == HTTPStatus.REQUEST_ENTITY_TOO_LARGE:
+        raise TooLargeError
     if response.status_code == HTTPStatus.BAD_REQUEST:
         raise RefusalError(connection.quote(response.text), is_final=True)
     if response.status_code != HTTPStatus.CREATED:
         is_off = "ladder is currently disabled" in response.text
-        raise ladder_off() if is_off else connection.unexpected(f"status {response.status_code}")
+        raise LadderOffError() if is_off else connection.unexpected(f"status {response.status_code}")
 
 
-async def _upload_files(connection: Connection, form: ResultForm) -> dict[str, str]:
+async def upload_files(connection: Connection, form: ResultForm) -> dict[str, str]:
     """Returns only slots that were filled: naming an empty one stores the result and skips its ratings."""
     if not form.files:
         return {}

@@ -15,5 +15,13 @@ class RefusalError(OutageError):
         """It found fault with the request, and did not merely fail to carry it out."""
 
 
-def ladder_off() -> OutageError:
-    return OutageError("LadderOff", "The arena's ladder is switched off. Wait for its staff to switch it on.")
+class TooLargeError(RefusalError):
+    def __init__(self) -> None:
+        super().__init__("it is too large", is_final=True)
+
+
+class LadderOffError(OutageError):
+    def __init__(self) -> None:
+        super().__init__(
+            "LadderOff", "The arena's ladder is switched off. Wait for its staff to switch it on."
+        )

@@ -10,6 +10,7 @@ from arena_core.model import Model
 
 _BOT = "databaseId name gameDisplayId type playsRace { label } botZipUrl botDataUrl"
 _STATUS = "result { type submittedBy { username } }"
+_HOLDER = "assignedTo { username }"
 _MATCH = (
     f"databaseId started {_STATUS} map {{ name downloadLink }} "
     f"participant1 {{ {_BOT} }} participant2 {{ {_BOT} }}"
@@ -19,7 +20,7 @@ VIEWER = "{ viewer { user { databaseId username type } } }"
 # Selecting `errors` here would turn the reply into null, with the match assigned all the same.
 CLAIM = f"mutation {{ getNextMatch {{ match {{ {_MATCH} }} }} }}"
 READ_MATCH = f"query($id: ID!) {{ node(id: $id) {{ ... on MatchType {{ {_MATCH} }} }} }}"
-READ_STATUS = f"query($id: ID!) {{ node(id: $id) {{ ... on MatchType {{ {_STATUS} }} }} }}"
+READ_STATUS = f"query($id: ID!) {{ node(id: $id) {{ ... on MatchType {{ {_HOLDER} {_STATUS} }} }} }}"
 REQUEST_UPLOADS = (
     "mutation($input: RequestUploadUrlsInput!) { requestUploadUrls(input: $input) "
     "{ uploads { upload { id } uploadUrl } errors { field messages } } }"
@@ -39,11 +40,29 @@ def match_id(number: int) -> str:
 
 class Complaint(Model):
     message: str
+    path: list[str | int] | None = None
 
 
 class Envelope(Model):
     data: dict[str, Any] | None = None
     errors: list[Complaint] | None = None
+
+    def take_refusals(self) -> list[Complaint]:
+        """All complaints but those about a bot's URL, each of which is put in the place of that URL.
+
+        A site without an object store fails on every such URL, and gives the rest of the match.
+        """
+        return [complaint for complaint in self.errors or [] if not self._stands_in_for_url(complaint)]
+
+    def _stands_in_for_url(self, complaint: Complaint) -> bool:
+        *parents, field = complaint.path or [""]
+        bot: Any = self.data
+        for parent in parents:
+            bot = bot.get(parent) if isinstance(bot, dict) else None
+        if field not in ("botZipUrl", "botDataUrl") or not isinstance(bot, dict):
+            return False
+        bot[field] = complaint
+        return True
 
 
 class FieldError(Model):
@@ -78,8 +97,8 @@ class Bot(Model):
     game_display_id: str
     type: Annotated[BotType, BeforeValidator(lambda name: str(name).lower())]
     plays_race: PlaysRace
-    bot_zip_url: str | None
-    bot_data_url: str | None
+    bot_zip_url: str | Complaint | None
+    bot_data_url: str | Complaint | None
 
 
 class Map(Model):
@@ -92,14 +111,22 @@ class StoredResult(Model):
     submitted_by: Named | None
 
 
-class Status(Model):
+class _Ending(Model):
+    result: StoredResult | None = None
+
+    def result_is_by(self, username: str) -> bool:
+        submitter = self.result.submitted_by if self.result else None
+        return submitter is not None and submitter.username == username
+
+
+class Status(_Ending):
     result: StoredResult | None
+    assigned_to: Named | None = None
 
 
-class Match(Model):
+class Match(_Ending):
     database_id: int
     started: AwareDatetime | None
-    result: StoredResult | None = None
     map: Map | None
     participant1: Bot
     participant2: Bot

@@ -2,7 +2,7 @@
 
 import io
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO, Self
 
@@ -12,6 +12,7 @@ from arena_core.verdict import Verdict
 REPLAY = "replay_file"
 _MAX_STEPS = 2**31 - 1
 _MAX_TAG_CHARACTERS = 100
+_MAX_TAGS = 256  # The site keeps 32 for a bot, and refuses a form of over 1000 fields.
 
 Content = Path | bytes
 
@@ -41,6 +42,17 @@ class ResultForm:
             files.setdefault(REPLAY, stand_in)
         return cls(submission.number, _values(verdict), files, stand_in)
 
+    def without_largest_file(self) -> Self | None:
+        """None if there is nothing left to do without."""
+        sizes = {field: file.stat().st_size for field, file in self.files.items() if isinstance(file, Path)}
+        if not sizes:
+            return None
+        files = dict(self.files)
+        del files[max(sizes, key=sizes.__getitem__)]
+        if self.replay_stand_in:
+            files.setdefault(REPLAY, self.replay_stand_in)
+        return replace(self, files=files)
+
 
 def open_content(content: Content) -> BinaryIO:
     return content.open("rb") if isinstance(content, Path) else io.BytesIO(content)
@@ -57,5 +69,5 @@ def _values(verdict: Verdict) -> dict[str, str | float | list[str]]:
         # The site tidies tags itself, but over REST one NUL costs the whole result.
         printable = ("".join(filter(str.isprintable, tag)).strip()[:_MAX_TAG_CHARACTERS] for tag in seat.tags)
         if tags := [tag for tag in printable if tag]:
-            values[f"bot{number}_tags"] = tags
+            values[f"bot{number}_tags"] = tags[:_MAX_TAGS]
     return values

@@ -4,6 +4,7 @@ import asyncio
 import email
 import email.policy
 import json
+import math
 from base64 import b64decode
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -18,6 +19,8 @@ from arena_core.verdict import Reason, Verdict
 
 URL, STORE, TOKEN = "https://arena.example", "https://store.example", "5ec7e7" * 6
 USER = {"databaseId": 5, "username": "client-1"}
+LONG_NAMES = ("a" * 50, "b" * 50)
+REST = "/api/arenaclient/v2/submit-result/"
 WIN = Verdict.played(1, Reason.RULES, "Bob was checkmated.")
 LADDER_OFF = "The ladder is currently disabled."
 FILE_FIELDS = ("replayFile", "arenaclientLog", "bot1Log", "bot2Log", "bot1Data", "bot2Data")
@@ -34,6 +37,7 @@ SCHEMA = build_schema("""
     type Result { id: ID, type: String, submittedBy: User }
     type MatchType {
         databaseId: Int, started: String, result: Result, map: Map, participant1: Bot, participant2: Bot
+        assignedTo: User
     }
     type FieldError { field: String, messages: [String] }
     type Upload { id: ID }
@@ -94,18 +98,36 @@ class Lost:
     instead: httpx.Response | Exception
 
 
+@dataclass
+class Late:
+    """The client gets this at once, and the site is still at work on the request until `Site.catch_up`."""
+
+    instead: httpx.Response | Exception
+
+
 class Site:
     def __init__(self):
         self.matches, self.uploads, self.requests = {}, {}, []
         self.faults = defaultdict(list)
-        """By operation, what its next requests meet: a response, an exception, Lost, or None for no fault."""
-        self.is_ladder_on = self.reissues = True
+        """By operation, what its next requests meet: a response, an exception, Lost, Late or None."""
+        self.is_ladder_on = self.reissues = self.has_store = True
+        self.max_body_bytes = math.inf
+        self.now_seconds = 0
+        self._unfinished = []
         self.user_type, self.files_url = "ARENA_CLIENT", STORE
         self._serials = count(1)
         self._held_on_arrival = None
 
     def client(self, url=URL, token=TOKEN):
-        return ArenaApi(url, token, transport=httpx.MockTransport(self._handle))
+        transport = httpx.MockTransport(self._handle)
+        return ArenaApi(url, token, transport=transport, clock=lambda: self.now_seconds)
+
+    def catch_up(self):
+        """A minute passes, and with it every request that was still running."""
+        self.now_seconds += 60
+        while self._unfinished:
+            request, self._held_on_arrival = self._unfinished.pop()
+            self._serve(request)
 
     def queue(self, **facts):
         match = SiteMatch(len(self.matches) + 1, **facts)
@@ -124,14 +146,17 @@ class Site:
         self.requests.append(request)
         faults = self.faults[operation(request)]
         fault = faults.pop(0) if faults else None
-        if fault is None or isinstance(fault, Lost):
+        if isinstance(fault, Late):
+            self._unfinished.append((request, self.held))
+            fault = fault.instead
+        elif fault is None or isinstance(fault, Lost):
             # The site checks before it writes, and takes no lock in between.
             held = self.held
             await asyncio.sleep(0)
             self._held_on_arrival = held
             response = self._serve(request)
             fault = fault.instead if fault else response
-        if isinstance(fault, Exception):
+        if isinstance(fault, BaseException):
             raise fault
         return fault
 
@@ -187,7 +212,17 @@ class Site:
     def _signed(self, path):
         return f"{self.files_url}/{path}?Signature=signed{next(self._serials)}"
 
+    def _bot_url(self, path):
+        def resolve(_):
+            if not self.has_store:
+                raise RuntimeError("File storage is not S3")
+            return self._signed(path)
+
+        return resolve
+
     def _slot(self):
+        if not self.has_store:
+            raise RuntimeError("Presigned URLs are only supported on S3 storage")
         name = str(next(self._serials))
         return {"upload": {"id": name}, "uploadUrl": self._signed(f"slots/{name}")}
 
@@ -196,6 +231,7 @@ class Site:
             "databaseId": match.number,
             "started": match.holder and "2026-01-02T03:04:05+00:00",
             "result": match.result,
+            "assignedTo": match.holder and (USER if match.holder == 5 else {"username": "client-2"}),
             "map": match.map_name and {"name": match.map_name, "downloadLink": self._signed("map")},
             **{
                 f"participant{seat}": {
@@ -204,8 +240,8 @@ class Site:
                     "gameDisplayId": f"uuid-{seat}",
                     "type": ("PYTHON", "CPPLINUX")[seat - 1],
                     "playsRace": {"label": "TZ"[seat - 1]},
-                    "botZipUrl": self._signed(f"zip{seat}"),
-                    "botDataUrl": match.data[seat - 1] and self._signed(f"data{seat}"),
+                    "botZipUrl": self._bot_url(f"zip{seat}"),
+                    "botDataUrl": match.data[seat - 1] and self._bot_url(f"data{seat}"),
                 }
                 for seat in (1, 2)
             },
@@ -245,16 +281,22 @@ class Site:
     def _submit_by_rest(self, request):
         if not self.is_ladder_on:
             return httpx.Response(200, json={"detail": LADDER_OFF})
+        if len(request.content) > self.max_body_bytes:
+            return httpx.Response(413)
         head = f"Content-Type: {request.headers['Content-Type']}\r\n\r\n".encode()
-        form = {}
+        form = json.loads(request.content) if request.headers["Content-Type"] == "application/json" else {}
         for part in email.message_from_bytes(head + request.content, policy=email.policy.HTTP).iter_parts():
             content = part.get_payload(decode=True)
             name = part.get_param("name", header="Content-Disposition")
             form[name] = content if part.get_filename() else content.decode()
-            if not content or (name.endswith("tags") and b"\0" in content):
+            has_nul = name.endswith("tags") and b"\0" in content
+            if not content or has_nul or len(part.get_filename("")) > 100:
                 return httpx.Response(400, json={name: ["Not valid."]})
+        if request.content.count(b"Content-Disposition") > 1000:
+            return httpx.Response(400, html="<h1>Bad Request</h1>")
         match = self.matches[int(form["match"])]
-        if match.number not in self._held_on_arrival:
+        is_anothers = match.holder not in (None, USER["databaseId"]) and not match.result
+        if match.number not in self._held_on_arrival and not is_anothers:
             return httpx.Response(500, json={"detail": "Unable to log result"})
         self._store(match, form)
         match.times_rated += 1

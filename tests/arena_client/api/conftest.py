@@ -10,7 +10,10 @@ def site():
 
 @pytest.fixture
 def api(site):
-    return site.client()
+    """A client that has been running for a minute."""
+    api = site.client()
+    site.catch_up()
+    return api
 
 
 @pytest.fixture

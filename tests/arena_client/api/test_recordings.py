@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from itertools import chain, repeat
 
 import httpx
 import pytest
@@ -34,7 +35,10 @@ class Playback:
             self.replies[operation(request)].append(case["response"])
         self.replies.setdefault("viewer", [recording("auth-gql-viewer")["response"]])
         self.replies.setdefault("/api/matches/", [{"status": 200, "json": {"results": []}}])
-        self.api = ArenaApi(URL, TOKEN, transport=httpx.MockTransport(self._answer))
+        a_minute_after_the_start = chain([0], repeat(60)).__next__
+        self.api = ArenaApi(
+            URL, TOKEN, transport=httpx.MockTransport(self._answer), clock=a_minute_after_the_start
+        )
 
     def _answer(self, request):
         self.requests.append(request)

@@ -9,10 +9,7 @@ import pytest
 from arena_core.errors import OutageError
 from arena_core.verdict import Reason, SeatVerdict, Verdict
 
-from tests.support.site import STORE, TOKEN, WIN, Lost, submission
-
-LONG_NAMES = ("a" * 50, "b" * 50)
-REST = "/api/arenaclient/v2/submit-result/"
+from tests.support.site import LONG_NAMES, REST, STORE, TOKEN, WIN, Lost, submission
 
 
 @pytest.mark.parametrize("reissues", [True, False])
@@ -211,7 +208,7 @@ LEAK = f"cannot fetch {STORE}/zip1?Signature=signed1\nwith Token {TOKEN}"
 async def test_trap_13_nothing_printable_holds_a_credential(site, api, step, fault):
     site.queue()
     claimed = await api.claim()
-    site.faults[step] = [fault]
+    site.faults[step], site.faults[REST] = [fault], [httpx.ConnectError(LEAK)]
     with pytest.raises(OutageError) as outage:
         await api.submit(submission())
 
