@@ -6,8 +6,11 @@ asked, with the ETag that it gave last time.
 
 import asyncio
 import re
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from http.cookiejar import CookieJar, DefaultCookiePolicy
 from urllib.parse import urlsplit
 
 import httpx
@@ -15,6 +18,7 @@ import structlog
 
 from arena_core.errors import ExplainedError, InputError, OutageError
 from arena_core.units import Digest
+from caching_server.origins import Origins
 from caching_server.store import Known, Store
 
 log = structlog.get_logger()
@@ -43,14 +47,22 @@ class _Download:
 
 
 class Fetcher:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, only: Origins | None = None) -> None:
         self._store = store
+        self._only = only
         self._downloads: dict[str, _Download] = {}
 
     @cached_property
     def _http(self) -> httpx.AsyncClient:
         # httpx drops the Authorization header when a redirect leaves the origin.
-        return httpx.AsyncClient(follow_redirects=True, timeout=60, headers={"Accept-Encoding": "identity"})
+        return httpx.AsyncClient(
+            follow_redirects=True,
+            timeout=60,
+            headers={"Accept-Encoding": "identity"},
+            # A cookie that one caller's URL earned must not open a file to the next caller.
+            cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),
+            event_hooks={"request": [self._only.check] if self._only else []},
+        )
 
     async def aclose(self) -> None:
         tasks = [download.task for download in self._downloads.values()]
@@ -60,8 +72,18 @@ class Fetcher:
         if "_http" in vars(self):
             await self._http.aclose()
 
-    async def fetch(self, url: str, authorization: str | None, owner: str) -> Digest:
-        """The digest of what is at `url` now, pinned for `owner`."""
+    async def probe(self, url: str) -> str:
+        """The ETag of what is at `url` now, or "" if it has none. Raises unless the origin would serve it."""
+        _check_request(url, None)
+        # Not HEAD, since a signature is good for one method.
+        async with _asking(url), self._http.stream("GET", url, headers={"Range": "bytes=0-0"}) as response:
+            # The last is for an empty file, which has no first byte.
+            if response.status_code not in (200, 206, 416):
+                raise _refusal(url, response)
+            return str(response.headers.get("ETag", ""))
+
+    async def fetch(self, url: str, authorization: str | None, owner: str | None) -> Digest:
+        """The digest of what is at `url` now, pinned for `owner` if there is one."""
         _check_request(url, authorization)
         key = unsigned(url)
         while True:
@@ -70,7 +92,8 @@ class Fetcher:
                 task.add_done_callback(_log_failure)
                 self._downloads[key] = _Download((url, authorization), set(), task)
             download = self._downloads[key]
-            download.owners.add(owner)
+            if owner is not None:
+                download.owners.add(owner)
             try:
                 return await asyncio.shield(download.task)
             except InputError:
@@ -80,18 +103,11 @@ class Fetcher:
 
     async def _download(self, key: str, url: str, authorization: str | None) -> Digest:
         try:
-            async with asyncio.timeout(DOWNLOAD_SECONDS):
+            async with _asking(url):
                 digest = await self._revalidate(key, url, authorization)
             for owner in self._downloads[key].owners:
                 self._store.pin(owner, digest)
             return digest
-        except (httpx.InvalidURL, httpx.UnsupportedProtocol, httpx.TooManyRedirects) as error:
-            raise InputError("DownloadFailed", f"Cannot follow {_shown(url)}. Check the address.") from error
-        except (httpx.HTTPError, TimeoutError) as error:
-            cause = str(error) or type(error).__name__
-            raise OutageError(
-                "DownloadFailed", f"Cannot fetch {_shown(url)} ({cause}). Check that the cache can reach it."
-            ) from error
         finally:
             del self._downloads[key]
 
@@ -118,6 +134,21 @@ class Fetcher:
             self._store.remember(key, Known(etag, digest) if _is_strong(etag) else None)
             log.info("cache miss", url=_shown(url), digest=digest)
             return digest
+
+
+@asynccontextmanager
+async def _asking(url: str) -> AsyncIterator[None]:
+    """Bounds an exchange with an origin, and explains its failure."""
+    try:
+        async with asyncio.timeout(DOWNLOAD_SECONDS):
+            yield
+    except (httpx.InvalidURL, httpx.UnsupportedProtocol, httpx.TooManyRedirects) as error:
+        raise InputError("DownloadFailed", f"Cannot follow {_shown(url)}. Check the address.") from error
+    except (httpx.HTTPError, TimeoutError) as error:
+        cause = str(error) or type(error).__name__
+        raise OutageError(
+            "DownloadFailed", f"Cannot fetch {_shown(url)} ({cause}). Check that the cache can reach it."
+        ) from error
 
 
 def _check_request(url: str, authorization: str | None) -> None:

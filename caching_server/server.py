@@ -3,7 +3,7 @@
 import asyncio
 import hmac
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager, closing, suppress
 from pathlib import Path
 from weakref import WeakValueDictionary
 
@@ -16,6 +16,7 @@ from arena_core.errors import ExplainedError, InputError
 from arena_core.model import first_mistake
 from caching_server import tickets
 from caching_server.fetcher import Fetcher
+from caching_server.legacy import LegacyPort, LegacyRoutes
 from caching_server.messages import Failure, Pinned, Renewal, Wanted
 from caching_server.store import Store
 
@@ -33,7 +34,6 @@ class _Routes:
     def table(self) -> list[web.RouteDef]:
         report = r"/v1/owners/{owner}/reports/{attempt:\d{1,9}}"
         return [
-            web.get("/healthz", self.health),
             web.get("/v1/files/{digest:sha256:[0-9a-f]{64}}", self.download),
             web.post("/v1/owners/{owner}/files", self.upload),
             web.post("/v1/owners/{owner}/pins", self.pin),
@@ -42,9 +42,6 @@ class _Routes:
             web.delete("/v1/owners/{owner}", self.release),
             web.post("/v1/renewals", self.renew),
         ]
-
-    async def health(self, request: web.Request) -> web.Response:
-        return web.Response(text="ok")
 
     async def download(self, request: web.Request) -> web.FileResponse:
         digest = request.match_info["digest"]
@@ -144,28 +141,46 @@ async def _explain_errors(request: web.Request, handler: Handler) -> web.StreamR
         return web.json_response(failure.to_wire(), status=422 if isinstance(error, InputError) else 503)
 
 
-async def listen(runner: web.AppRunner, host: str, port: int) -> None:
+async def listen(runner: web.AppRunner, host: str, port: int, port_setting: str = "--port") -> None:
     try:
         await web.TCPSite(runner, host or None, port).start()
     except (OSError, UnicodeError) as error:
-        message = f"Cannot listen on {host}:{port} ({error}). Choose another --host or --port."
+        message = f"Cannot listen on {host}:{port} ({error}). Choose another --host or {port_setting}."
         raise InputError("CannotListen", message) from error
+
+
+async def _health(request: web.Request) -> web.Response:
+    return web.Response(text="ok")
+
+
+async def _runner(stack: AsyncExitStack, routes: list[web.RouteDef]) -> web.AppRunner:
+    app = web.Application(middlewares=[_explain_errors])
+    app.add_routes([web.get("/healthz", _health), *routes])
+    runner = web.AppRunner(app, access_log=None, handler_cancellation=True, shutdown_timeout=2)
+    await runner.setup()
+    stack.push_async_callback(runner.cleanup)
+    return runner
 
 
 @asynccontextmanager
 async def running_cache(
-    folder: Path, *, capacity_bytes: int, key: str, host: str = "127.0.0.1", port: int = 0
+    folder: Path,
+    *,
+    capacity_bytes: int,
+    key: str,
+    host: str = "127.0.0.1",
+    port: int = 0,
+    legacy: LegacyPort | None = None,
 ) -> AsyncIterator[str]:
     """Serve until the block ends. Yields the server's URL."""
     async with AsyncExitStack() as stack:
-        store = Store(folder, capacity_bytes)
-        stack.callback(store.close)
-        fetcher = Fetcher(store)
-        stack.push_async_callback(fetcher.aclose)
-        app = web.Application(middlewares=[_explain_errors])
-        app.add_routes(_Routes(store, fetcher, key).table())
-        runner = web.AppRunner(app, access_log=None, handler_cancellation=True, shutdown_timeout=2)
-        await runner.setup()
-        stack.push_async_callback(runner.cleanup)
+        store = stack.enter_context(closing(Store(folder, capacity_bytes)))
+        fetcher = await stack.enter_async_context(aclosing(Fetcher(store)))
+        runner = await _runner(stack, _Routes(store, fetcher, key).table())
         await listen(runner, host, port)
+        if legacy:
+            # A fetcher of its own, so that these callers never share a download that carries a token.
+            guarded = await stack.enter_async_context(aclosing(Fetcher(store, only=legacy.origins)))
+            legacy_runner = await _runner(stack, LegacyRoutes(store, guarded).table())
+            await listen(legacy_runner, host, legacy.port, "ARENA_CACHE_LEGACY_PORT")
         yield f"http://{host or 'localhost'}:{runner.addresses[0][1]}"

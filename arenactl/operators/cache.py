@@ -8,6 +8,8 @@ import structlog
 from arena_core.errors import InputError
 from arena_core.units import byte_count
 from arenactl.settings import Settings
+from caching_server.legacy import LegacyPort
+from caching_server.origins import Origins
 from caching_server.server import running_cache
 
 MIN_KEY_LENGTH = 16
@@ -15,12 +17,27 @@ MIN_KEY_LENGTH = 16
 
 async def serve_cache(settings: Settings, host: str, port: int) -> None:
     key = _read_key(settings.cache_key_file)
+    legacy = _legacy_port(settings)
     capacity_bytes = byte_count(settings.cache_size)
     async with running_cache(
-        settings.cache_dir, capacity_bytes=capacity_bytes, key=key, host=host, port=port
+        settings.cache_dir, capacity_bytes=capacity_bytes, key=key, host=host, port=port, legacy=legacy
     ) as url:
-        structlog.get_logger().info("serving", url=url, size=settings.cache_size)
+        also = {"legacy_port": legacy.port} if legacy else {}
+        structlog.get_logger().info("serving", url=url, size=settings.cache_size, **also)
         await asyncio.Event().wait()
+
+
+def _legacy_port(settings: Settings) -> LegacyPort | None:
+    if settings.cache_legacy_port is None:
+        return None
+    try:
+        return LegacyPort(settings.cache_legacy_port, Origins.parse(settings.cache_legacy_origins))
+    except ValueError as error:
+        raise InputError(
+            "BadSetting",
+            "ARENA_CACHE_LEGACY_PORT needs a valid ARENA_CACHE_LEGACY_ORIGINS. List the servers to fetch "
+            "from as https://HOST or http://HOST:PORT, with commas between them and no path or wildcard.",
+        ) from error
 
 
 def _read_key(file: Path | None) -> str:

@@ -5,7 +5,7 @@ import sys
 import httpx
 import pytest
 
-from tests.support.command_line import ARENACTL, arenactl, assert_one_line, environment
+from tests.support.command_line import ARENACTL, arenactl, assert_one_line, environment, free_port
 
 
 def test_the_cache_serves_with_its_key_and_stops_cleanly(tmp_path):
@@ -30,6 +30,47 @@ def test_the_cache_serves_with_its_key_and_stops_cleanly(tmp_path):
 )
 def test_a_cache_that_is_set_up_wrongly_says_so(variables, word):
     assert_one_line(arenactl("cache", **variables), 2, word)
+
+
+def test_the_cache_opens_its_legacy_port_when_asked(tmp_path):
+    (tmp_path / "key").write_text("sixteen-letters!")
+    variables = environment(
+        ARENA_CACHE_KEY_FILE=tmp_path / "key",
+        ARENA_CACHE_DIR=tmp_path / "cache",
+        ARENA_CACHE_LEGACY_PORT=free_port(),
+        ARENA_CACHE_LEGACY_ORIGINS="http://127.0.0.1:9000, https://127.0.0.1",
+    )
+    with subprocess.Popen(
+        [*ARENACTL, "cache", "--port", "0"], env=variables, stderr=subprocess.PIPE
+    ) as cache:
+        try:
+            port = json.loads(cache.stderr.readline())["legacy_port"]
+            reply = httpx.post(f"http://127.0.0.1:{port}/hash", files={"file": b"a"}, trust_env=False)
+            assert reply.text == "0cc175b9c0f1b6a831c399e269772661"
+        finally:
+            cache.terminate()
+    assert cache.returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("port", "origins", "word"),
+    [
+        ("8082", "", "ARENA_CACHE_LEGACY_ORIGINS"),
+        ("8082", "http://127.0.0.1/bucket", "no path"),
+        ("70000", "http://127.0.0.1", "ARENA_CACHE_LEGACY_PORT"),
+        ("the main port", "http://127.0.0.1", "--host or ARENA_CACHE_LEGACY_PORT"),
+    ],
+)
+def test_a_legacy_port_that_is_set_up_wrongly_says_so(tmp_path, port, origins, word):
+    (tmp_path / "key").write_text("sixteen-letters!")
+    main_port = free_port()
+    variables = {
+        "ARENA_CACHE_KEY_FILE": tmp_path / "key",
+        "ARENA_CACHE_DIR": tmp_path / "cache",
+        "ARENA_CACHE_LEGACY_PORT": main_port if port == "the main port" else port,
+        "ARENA_CACHE_LEGACY_ORIGINS": origins,
+    }
+    assert_one_line(arenactl("cache", "--port", main_port, **variables), 2, word)
 
 
 def test_an_operator_with_no_cluster_says_so(tmp_path):

@@ -35,9 +35,10 @@ async def eventually(condition):
 class Cache:
     """Keeps its port and its folder when it is stopped and started again."""
 
-    def __init__(self, scratch, capacity_bytes):
+    def __init__(self, scratch, capacity_bytes, legacy=None):
         self.folder = scratch / "cache"
         self.capacity_bytes = capacity_bytes
+        self.legacy = legacy
         self.url = "http://127.0.0.1:0"
         self._scratch = scratch
         self._running = AsyncExitStack()
@@ -51,7 +52,9 @@ class Cache:
 
     async def start(self):
         port = urlsplit(self.url).port
-        server = running_cache(self.folder, capacity_bytes=self.capacity_bytes, key=KEY, port=port)
+        server = running_cache(
+            self.folder, capacity_bytes=self.capacity_bytes, key=KEY, port=port, legacy=self.legacy
+        )
         self.url = await self._running.enter_async_context(server)
         self.client = self.client_with(KEY)
 
@@ -81,6 +84,7 @@ class Origin:
     def __init__(self):
         self.url = None
         self.files = {}
+        self.on_disk = {}
         self.etag = lambda content: f'"{hashlib.md5(content).hexdigest()}"'
         self.redirects = {}
         self.failure = None
@@ -89,13 +93,19 @@ class Origin:
         self.gate.set()
         self.requests = []
         self.statuses = []
+        self.download_gate = asyncio.Event()
+        """Holds up only the requests for a whole file."""
+        self.download_gate.set()
 
     async def answer(self, request):
         self.requests.append(request)
         await self.gate.wait()
+        if "Range" not in request.headers:
+            await self.download_gate.wait()
         response = self._response(request)
+        response.set_cookie("session", "of-an-earlier-caller")
         self.statuses.append(response.status)
-        if not self.cuts_short:
+        if not self.cuts_short or response.status == 206:
             return response
         stream = web.StreamResponse(headers={**response.headers, "Content-Length": str(len(response.body))})
         await stream.prepare(request)
@@ -111,12 +121,20 @@ class Origin:
             return web.Response(status=403)
         if name in self.redirects:
             return web.Response(status=302, headers={"Location": self.redirects[name]})
+        if name in self.on_disk:
+            return web.FileResponse(self.on_disk[name])
         if name not in self.files:
             return web.Response(status=404)
         etag = self.etag(self.files[name])
         if etag and request.headers.get("If-None-Match") == etag:
             return web.Response(status=304)
-        return web.Response(body=self.files[name], headers={"ETag": etag} if etag else {})
+        headers = {"ETag": etag} if etag else {}
+        if request.headers.get("Range") == "bytes=0-0":
+            first = self.files[name][:1]
+            return (
+                web.Response(status=206, body=first, headers=headers) if first else web.Response(status=416)
+            )
+        return web.Response(body=self.files[name], headers=headers)
 
 
 @asynccontextmanager
@@ -132,4 +150,5 @@ async def running_origin():
         yield origin
     finally:
         origin.gate.set()
+        origin.download_gate.set()
         await runner.cleanup()
