@@ -105,6 +105,8 @@ class SeatVerdict(Model):
     """Most memory that the bot's processes held."""
     tags: Annotated[list[str], Field(max_length=32)] = []
     """Labels that the bot gave to the match."""
+    isolation: Annotated[list[str], Field(max_length=16)] = []
+    """What the bot was confined in: any of `files`, `ipc`, `network` and `syscalls`."""
 
 
 class Verdict(Model):

@@ -1,7 +1,8 @@
 """Takes one order from the proxy, runs it, and reports how it ended.
 
-Usage: launcher.pyz SOCKET WAIT_SECONDS FOLDER...
-The child runs in the current directory, and the folders count towards its disk limit.
+Usage: launcher.pyz SOCKET WAIT_SECONDS FOLDER... [-- READABLE...]
+The child runs in the current directory, and the folders count towards its disk limit. Once confined, it
+writes nowhere else. Outside a container, "--" and the paths after it say what else it may read.
 """
 
 from __future__ import annotations
@@ -10,22 +11,27 @@ import json
 import os
 import select
 import socket
+import subprocess
 import sys
 import time
 from contextlib import suppress
 from pathlib import Path
 
 from bot_controller.child import Child, prepare_to_be_a_parent, runtime_version
+from bot_controller.confinement import Grounds
 from bot_controller.messages import Order
 
 CHECK_SECONDS = 0.1
 
 
 def main() -> None:
-    socket_path, wait_seconds, *folders = sys.argv[1:]
+    socket_path, wait_seconds, *paths = sys.argv[1:]
+    grounds = Grounds(paths, None)
+    if "--" in paths:
+        grounds = Grounds(paths[: paths.index("--")], paths[paths.index("--") + 1 :])
     prepare_to_be_a_parent()
     with _connect(socket_path, float(wait_seconds)) as proxy, suppress(ConnectionError):
-        _serve(proxy, folders)
+        _serve(proxy, grounds)
 
 
 def _connect(path: str, wait_seconds: float) -> socket.socket:
@@ -42,7 +48,7 @@ def _connect(path: str, wait_seconds: float) -> socket.socket:
     sys.exit(f"The proxy did not appear within {wait_seconds:g} s. Look at the proxy container's log.")
 
 
-def _serve(proxy: socket.socket, folders: list[str]) -> None:
+def _serve(proxy: socket.socket, grounds: Grounds) -> None:
     line, streams, _, _ = socket.recv_fds(proxy, 2**16, 3)
     while not line.endswith(b"\n"):
         more = proxy.recv(2**16)
@@ -52,7 +58,9 @@ def _serve(proxy: socket.socket, folders: list[str]) -> None:
     order = Order(**json.loads(line))
     runtime = runtime_version(order)
     try:
-        child = Child(order, streams, folders)
+        child = Child(order, streams, grounds, lambda words: _send(proxy, event="confined", isolation=words))
+    except subprocess.SubprocessError:
+        return  # The proxy has heard what is lacking.
     except OSError as error:
         _send(proxy, event="failed", errno=error.errno)
         return

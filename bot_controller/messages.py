@@ -1,13 +1,15 @@
 """What the proxy and a launcher say on their socket, as one JSON object a line.
 
 The proxy sends one Order, with the child's standard input, output and error attached as descriptors.
-The launcher answers "started" and then "ended", or just "failed". When the proxy stops writing, the
-launcher stops its child.
+The launcher answers "confined" before the command runs, which makes that the one answer to trust. Then come
+"started" and "ended", or just "failed". When the proxy stops writing, the launcher stops its child.
 """
 
 from __future__ import annotations
 
 from typing import NamedTuple
+
+PROTECTIONS = ("files", "ipc", "network", "syscalls")
 
 
 class Order(NamedTuple):
@@ -17,6 +19,12 @@ class Order(NamedTuple):
     memory_bytes: int | None
     disk_bytes: int
     processes: int
+    isolation: str = "off"
+    """As in a Game. With "required", the command runs only under all of the PROTECTIONS."""
+    seat_port: int | None = None
+    """The one port of ours that it may connect to. With none, it has no network."""
+    reserved_ports: tuple[int, ...] = ()
+    """Free for now, but not for it to take."""
 
 
 class Ending(NamedTuple):

@@ -5,8 +5,11 @@ It is found through /proc. Where there is none, nothing is measured and only the
 
 from __future__ import annotations
 
+import errno
 import os
 import signal
+import stat
+import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -56,13 +59,36 @@ def disk_bytes(folders: list[str]) -> int:
     total = 0
     pending = list(folders)
     while pending:
-        with suppress(OSError), os.scandir(pending.pop()) as entries:
+        with suppress(OSError), os.scandir(_made_readable(pending.pop())) as entries:
             for entry in entries:
-                with suppress(OSError):
-                    total += entry.stat(follow_symlinks=False).st_blocks * 512
+                try:
+                    # Even an empty file takes an inode.
+                    total += max(entry.stat(follow_symlinks=False).st_blocks, 1) * 512
                     if entry.is_dir(follow_symlinks=False):
                         pending.append(entry.path)
+                except OSError as error:
+                    if error.errno == errno.ENAMETOOLONG:
+                        return sys.maxsize  # Anything could be hidden down there.
     return total
+
+
+def _made_readable(folder: str) -> str:
+    if not os.access(folder, os.R_OK | os.X_OK):
+        Path(folder).chmod(stat.S_IRWXU)
+    return folder
+
+
+def deleted_bytes(pids: list[int]) -> int:
+    """Of files that have no name, and take up room for as long as they are open."""
+    sizes = {}
+    for pid in pids:
+        with suppress(OSError):
+            for descriptor in Path(f"/proc/{pid}/fd").iterdir():
+                with suppress(OSError):
+                    status = descriptor.stat()
+                    if status.st_nlink == 0:
+                        sizes[status.st_dev, status.st_ino] = status.st_blocks * 512
+    return sum(sizes.values())
 
 
 def kill(group: int) -> None:

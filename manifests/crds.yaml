@@ -378,6 +378,14 @@ spec:
                     description: How many attempts may fail through the game or the platform before the match does.
                     minimum: 1
                     maximum: 10
+              isolation:
+                type: string
+                description: Whether bots are confined. `preferred` applies what the kernel has, and `required`
+                  needs it all.
+                enum:
+                - preferred
+                - required
+                - 'off'
               podTemplate:
                 type: object
                 description: Merged into each Job's pod template. Lists of named things, such as containers, merge
@@ -889,6 +897,14 @@ spec:
                               match does.
                             minimum: 1
                             maximum: 10
+                      isolation:
+                        type: string
+                        description: Whether bots are confined. `preferred` applies what the kernel has, and `required`
+                          needs it all.
+                        enum:
+                        - preferred
+                        - required
+                        - 'off'
                       podTemplate:
                         type: object
                         description: Merged into each Job's pod template. Lists of named things, such as containers,
@@ -1082,6 +1098,12 @@ spec:
                           type: array
                           description: Labels that the bot gave to the match.
                           maxItems: 32
+                          items:
+                            type: string
+                        isolation:
+                          type: array
+                          description: 'What the bot was confined in: any of `files`, `ipc`, `network` and `syscalls`.'
+                          maxItems: 16
                           items:
                             type: string
               outputs:

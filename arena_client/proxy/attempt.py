@@ -56,7 +56,7 @@ def _lay_table(assignment: Assignment, workspace: Workspace, on_step: Callable[[
     game = assignment.inputs.game
     seats = dict(zip(SEATS, assignment.seats, strict=True))
     bots = {
-        number: Bot(number, seats[number], seats[opponent(number)], place, game.limits)
+        number: Bot(number, seats[number], seats[opponent(number)], place, game)
         for number, place in zip(SEATS, workspace.seats, strict=True)
     }
     engine = Engine(game, workspace.game, workspace.game_folder_inside)
@@ -112,13 +112,24 @@ async def _store(table: Table, verdict: Verdict, files: AttemptFiles, scratch: P
         (scratch / name).write_bytes(content)
         return await files.upload(scratch / name)
 
+    async def store_data(bot: Bot, archive: Path) -> Digest | None:
+        try:
+            return await files.upload(archive)
+        except ExplainedError as error:
+            if error.reason not in ("CacheFull", "FileTooLarge"):
+                raise
+        # Not a failure of ours, or a loser could earn another attempt by leaving a lot of data.
+        bot.note("The cache has no room for data/, so the old Bot Data stays.")
+        return None
+
     async def store_seat(bot: Bot) -> SeatOutputs:
         data, log = scratch / f"data-{bot.number}.zip", scratch / f"log-{bot.number}.zip"
         # Only a game that was played has taught the bot anything.
         has_data = verdict.result.was_played and await asyncio.to_thread(bot.collect_data, data)
+        new_data = await store_data(bot, data) if has_data else None
         bot.note(f"Verdict: {verdict.result}. {verdict.message}")
         await asyncio.to_thread(bot.collect_logs, log)
-        return SeatOutputs(log=await files.upload(log), data=await files.upload(data) if has_data else None)
+        return SeatOutputs(log=await files.upload(log), data=new_data)
 
     collect.add_files(scratch / "proxy-log.zip", {"proxy.log": bytes(table.log)})
     return Outputs(

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from arena_client.bot_zip import BadBotZipError, unpack_bot, unpack_data
 from arena_client.proxy import collect
-from arena_client.proxy.launcher import Launcher, Program, how_it_ended, order_for
+from arena_client.proxy.launcher import Launcher, Program, UnconfinedError, how_it_ended, order_for
 from arena_client.proxy.logs import CappedLog
 from arena_client.proxy.offences import DecidedError, launcher_lost, offence_of
 from arena_client.proxy.workspace import Place
 from arena_core.bots import BotType
-from arena_core.resources.game import Limits
+from arena_core.resources.game import GameSpec
 from arena_core.resources.match import Seat
 from arena_core.units import byte_count, readable_size, seconds
 from arena_core.verdict import Reason, SeatNumber, SeatVerdict, Verdict
@@ -23,15 +23,16 @@ MAX_NOTES = 100
 
 
 class Bot:
-    def __init__(self, number: SeatNumber, seat: Seat, opponent: Seat, place: Place, limits: Limits) -> None:
+    def __init__(self, number: SeatNumber, seat: Seat, opponent: Seat, place: Place, game: GameSpec) -> None:
         self.number = number
         self.seat = seat
         self.name = seat.name
-        self.limits = limits
+        self.limits = game.limits
         self.launcher = Launcher(place.socket)
         self.avg_step_seconds: float | None = None
         self.tags: list[str] = []
         self.opponent_id = opponent.id or opponent.name
+        self._isolation = game.isolation
         self._folder = place.folder
         self._program: Program | None = None
         self._ending: Ending | None = None
@@ -69,7 +70,14 @@ class Bot:
         found = (kind for kind in BotType if (self._folder / kind.entry_point(self.name)).is_file())
         self.seat = self.seat.but(type=next(found, self.seat.type))
 
-    async def start(self, arguments: Sequence[str] = (), environment: Mapping[str, str] = {}) -> Program:
+    async def start(
+        self,
+        arguments: Sequence[str] = (),
+        environment: Mapping[str, str] = {},
+        *,
+        seat_port: int | None = None,
+        reserved_ports: Sequence[int] = (),
+    ) -> Program:
         command = [*self.seat.type.command(self.name), *arguments]
         order = order_for(
             command,
@@ -81,17 +89,24 @@ class Bot:
                 **environment,
             },
             version_command=self.seat.type.version_command,
-        )
+        )._replace(isolation=self._isolation, seat_port=seat_port, reserved_ports=tuple(reserved_ports))
         self.note(f"Command: {shlex.join(command)}")
         try:
             self._program = await self.launcher.start(
                 order, line_bytes=LINE_BYTES, stderr=self.log("stderr.log")
             )
+        except UnconfinedError as lacking:
+            message = (
+                f"Isolation is required, and this machine cannot confine a bot's {lacking}. "
+                "Play on Linux 6.12 or later with Landlock enabled, or set isolation to preferred."
+            )
+            raise DecidedError(Verdict.platform_failed(Reason.NO_ISOLATION, message)) from None
         except ConnectionError as error:
             raise launcher_lost() from error
         except OSError as error:
             raise self._start_failure(command[0], error) from error
         self.note(f"Runtime: {self._program.runtime or 'native'}")
+        self.note(f"Isolation: {', '.join(self._program.isolation) or 'none'}")
         return self._program
 
     async def finish(self, has_played: bool) -> None:
@@ -116,6 +131,7 @@ class Bot:
             avg_step_seconds=self.avg_step_seconds,
             peak_memory_bytes=self._ending.peak_memory_bytes if self._ending else None,
             tags=self.tags,
+            isolation=self._program.isolation if self._program else [],
         )
 
     def collect_data(self, archive: Path) -> bool:

@@ -15,9 +15,14 @@ from arena_client.proxy.logs import CappedLog
 from arena_core.model import Model
 from arena_core.resources.game import Allowance
 from arena_core.units import byte_count
-from bot_controller.messages import Ending, Order
+from bot_controller.messages import PROTECTIONS, Ending, Order
 
 STOP_SECONDS = 5
+
+
+class _Start(Model):
+    runtime: str = ""
+    errno: Annotated[int, Field(ge=0, lt=256)] = 0
 
 
 class _Ended(Model):
@@ -27,6 +32,10 @@ class _Ended(Model):
     exceeded: Literal["memory", "disk", "processes"] | None
     peak_memory_bytes: Annotated[int, Field(ge=0, lt=2**53)]
     cpu_seconds: float
+
+
+class UnconfinedError(Exception):
+    """Isolation is required, and the launcher could not apply what this names."""
 
 
 class Launcher:
@@ -47,7 +56,7 @@ class Launcher:
         self._socket = connection
 
     async def start(self, order: Order, *, line_bytes: int, stderr: CappedLog) -> "Program":
-        """Raises ConnectionError if the launcher died before it took the order, or the command's OSError."""
+        """Raises UnconfinedError, the command's OSError, or ConnectionError if the launcher died first."""
         (their_in, our_in), (our_out, their_out), (our_err, their_err) = os.pipe(), os.pipe(), os.pipe()
         theirs = [their_in, their_out, their_err]
         self._program = Program(stderr)
@@ -57,7 +66,7 @@ class Launcher:
         finally:
             for descriptor in theirs:
                 os.close(descriptor)
-        await self._program.follow(self._socket)
+        await self._program.follow(self._socket, order)
         return self._program
 
     def close(self) -> None:
@@ -72,6 +81,7 @@ class Program:
 
     def __init__(self, stderr: CappedLog) -> None:
         self.runtime = ""
+        self.isolation: list[str] = []
         self.overstayed = False
         """Whether it was still running when its time to exit was up."""
         self._stderr = stderr
@@ -85,15 +95,20 @@ class Program:
         self.stdout = await self._reader(stdout, line_bytes)
         self.record(await self._reader(stderr, 2**16), self._stderr)
 
-    async def follow(self, launcher: socket.socket) -> None:
+    async def follow(self, launcher: socket.socket, order: Order) -> None:
         reports, self._launcher = await asyncio.open_unix_connection(sock=launcher)
         self._transports.append(self._launcher.transport)
-        line = await reports.readline()
-        # A child can kill its launcher before that has said "started".
-        first = json.loads(line or "{}")
-        if "errno" in first:
-            raise OSError(first["errno"], os.strerror(first["errno"]))
-        self.runtime = first.get("runtime", "")
+        first = json.loads(await reports.readline() or "{}")
+        if "isolation" not in first:
+            raise ConnectionError
+        self.isolation = first["isolation"]
+        lacking = [word for word in PROTECTIONS if word not in self.isolation]
+        if lacking and order.isolation == "required":
+            raise UnconfinedError(", ".join(lacking))
+        start = await _start(reports)
+        if start.errno:
+            raise OSError(start.errno, os.strerror(start.errno))
+        self.runtime = start.runtime
         self.ended = asyncio.create_task(_ending(reports))
         """Gives None if the launcher itself was killed."""
 
@@ -164,6 +179,13 @@ def how_it_ended(ending: Ending | None) -> str:
         return f"was killed by {signal.Signals(-ending.exit_status).name}"
     except ValueError:
         return f"was killed by signal {-ending.exit_status}"
+
+
+async def _start(reports: asyncio.StreamReader) -> _Start:
+    try:
+        return _Start.model_validate_json(await reports.readline())
+    except (OSError, ValueError):
+        return _Start()  # A child can bring its launcher down before that has said "started".
 
 
 async def _ending(reports: asyncio.StreamReader) -> Ending | None:

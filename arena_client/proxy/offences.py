@@ -33,7 +33,9 @@ def launcher_lost() -> DecidedError:
 
 def offence_of(ending: Ending | None, allowance: Allowance) -> Offence:
     """Why a program that should be running is not."""
-    match ending and ending.exceeded:
+    if ending is None:
+        return Offence(Reason.LAUNCHER_KILLED, how_it_ended(ending))
+    match ending.exceeded:
         case "memory" if allowance.memory_bytes is not None:
             memory = readable_size(allowance.memory_bytes)
             return Offence(Reason.OUT_OF_MEMORY, f"went over its {memory} of memory")

@@ -1,13 +1,15 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from arena_core.bots import BotType
 from arena_core.errors import InputError
 from arena_core.model import Model
 from arena_core.resources.meta import Image, Resource, Settings, Status
 from arena_core.units import Cores, Duration, Size, SizeOrUnlimited, byte_count
+
+Isolation = Literal["preferred", "required", "off"]
 
 
 class Engine(Model):
@@ -68,6 +70,11 @@ class GameSpec(Model):
     """How a replay's file name ends."""
     limits: Limits = Limits()
     """Time, memory, CPU, disk and log limits."""
+    # YAML reads a bare `off` as false.
+    isolation: Annotated[Isolation, BeforeValidator(lambda word: "off" if word is False else word)] = (
+        "preferred"
+    )
+    """Whether bots are confined. `preferred` applies what the kernel has, and `required` needs it all."""
     pod_template: dict[str, Any] = {}
     """Merged into each Job's pod template. Lists of named things, such as containers, merge by name."""
 

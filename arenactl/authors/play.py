@@ -22,7 +22,13 @@ from arenactl.stopping import run_until_stopped
 from caching_server.client import CacheClient
 
 # The message says all that there is to know about these.
-_SELF_EXPLAINING = (Reason.BAD_BOT_ZIP, Reason.BAD_BOT_DATA, Reason.BAD_SETTINGS, Reason.RUNTIME_MISSING)
+_SELF_EXPLAINING = (
+    Reason.BAD_BOT_ZIP,
+    Reason.BAD_BOT_DATA,
+    Reason.BAD_SETTINGS,
+    Reason.RUNTIME_MISSING,
+    Reason.NO_ISOLATION,
+)
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ class Runtime(StrEnum):
 
 GameOption = Annotated[str, typer.Option(help="A built-in game, such as chess, or a game's folder.")]
 RuntimeOption = Annotated[
-    Runtime, typer.Option(help="Where bots run. `process` runs them as you, unconfined.")
+    Runtime, typer.Option(help="Where bots run. `process` runs them on this machine, confined where it can.")
 ]
 SetOption = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a game setting.")

@@ -1,9 +1,11 @@
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from arena_core.bots import BotType, Race
+from arena_core.resources.game import Isolation
 from arenactl.commands.options import (
     GameOption,
     JsonOption,
@@ -38,6 +40,9 @@ def play(
     map_name: Annotated[
         str | None, typer.Option("--map", help="A map's file, or an installed map's name.")
     ] = None,
+    isolation: Annotated[
+        Isolation | None, typer.Option(help="Whether bots are confined. By default, as the game says.")
+    ] = None,
     name1: Name = None,
     name2: Name = None,
     type1: Type = None,
@@ -53,8 +58,9 @@ def play(
     from arenactl.authors.play import Request, play_match
     from arenactl.authors.results import announce
 
+    found = find_game(game)
     request = Request(
-        game=find_game(game),
+        game=replace(found, spec=found.spec.but(isolation=isolation or found.spec.isolation)),
         entrants=(Entrant(bot1, name1, type1, race1, data1), Entrant(bot2, name2, type2, race2, data2)),
         settings=parse_settings(settings),
         map=map_name,

@@ -13,11 +13,16 @@ def run(
     runtime: RuntimeOption = Runtime.PROCESS,
     settings: SetOption = None,
     matches: Annotated[int | None, typer.Option(min=1, help="Stop after this many matches.")] = None,
+    allow_unconfined: Annotated[
+        bool, typer.Option("--allow-unconfined", help="Run the arena's bots even if they cannot be confined.")
+    ] = False,
 ) -> None:
     """Serve an arena from this machine. After a crash, the same command resumes."""
     from arena_games.catalog import find_game
     from arenactl.operators.run import serve_arena
     from arenactl.stopping import run_until_stopped
 
-    serving = serve_arena(arena, find_game(game), parse_settings(settings), matches)
+    serving = serve_arena(
+        arena, find_game(game), parse_settings(settings), matches, allow_unconfined=allow_unconfined
+    )
     raise typer.Exit(run_until_stopped(serving))

@@ -3,6 +3,7 @@
 import hashlib
 import itertools
 from contextlib import aclosing
+from dataclasses import replace
 from pathlib import Path
 
 from arena_client.api import ArenaApi
@@ -12,6 +13,7 @@ from arena_core.resources.match import Phase
 from arena_core.resources.meta import ObjectMeta
 from arena_core.units import byte_count
 from arena_games.catalog import GameFolder
+from arena_operator.launcher import lacking_protections
 from arena_operator.local.operator import local_operator
 from arenactl.exit_status import ExitStatus
 from arenactl.progress import showing_progress
@@ -24,13 +26,15 @@ def local_arena(url: str, game: GameFolder, settings: dict[str, int | str], poll
 
 
 async def serve_arena(
-    url: str, game: GameFolder, changes: dict[str, int | str], matches: int | None
+    url: str, game: GameFolder, changes: dict[str, int | str], matches: int | None, *, allow_unconfined: bool
 ) -> ExitStatus:
     settings = read_settings()
     game.spec.settings_with(changes)
     if settings.token is None:
         raise InputError("NoToken", "There is no token. Set ARENA_TOKEN to the token of an arena client.")
     token = settings.token.get_secret_value().strip()
+    if not allow_unconfined:
+        game = _confined(game)
     status = ExitStatus.DONE
     with showing_progress() as progress:
         async with aclosing(ArenaApi(url, token)) as api:
@@ -53,6 +57,16 @@ async def serve_arena(
                     else:
                         status = ExitStatus.OUR_FAULT
     return status
+
+
+def _confined(game: GameFolder) -> GameFolder:
+    if lacking := lacking_protections():
+        raise InputError(
+            "NoIsolation",
+            f"This machine cannot confine a bot's {', '.join(lacking)}. Use Linux 6.12 or later with "
+            "Landlock enabled, or pass --allow-unconfined if you trust every bot of this arena.",
+        )
+    return replace(game, spec=game.spec.but(isolation="required"))
 
 
 def _state_folder(root: Path, url: str, token: str) -> Path:

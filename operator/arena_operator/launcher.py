@@ -1,15 +1,19 @@
 """The launcher as one file, which any Python from 3.9 on can run."""
 
 import io
+import subprocess
+import sys
 import zipfile
 from functools import cache
 from pathlib import Path
 
 import bot_controller
+from bot_controller.messages import PROTECTIONS
 
 FILE_NAME = "launcher.pyz"
 # Isolated, and without site-packages: nothing that an image or a bot brings can change the launcher.
 PYTHON_OPTIONS = ("-I", "-S")
+_TRIAL = "from bot_controller.confinement import *; print(*confine(Grounds([], []), seat_port=1).protections)"
 
 
 @cache
@@ -23,3 +27,9 @@ def launcher_zipapp() -> bytes:
         for name, source in sources.items():
             archive.writestr(zipfile.ZipInfo(name), source)
     return buffer.getvalue()
+
+
+def lacking_protections() -> list[str]:
+    """What a launcher on this machine could not apply. It cannot be undone, so a child tries it."""
+    trial = subprocess.run([sys.executable, "-P", "-c", _TRIAL], capture_output=True, text=True, check=False)
+    return [word for word in PROTECTIONS if word not in trial.stdout.split()]

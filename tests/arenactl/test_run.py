@@ -1,6 +1,7 @@
 """`run` against our arena, each in a process of its own."""
 
 import json
+import os
 import subprocess
 from contextlib import ExitStack
 from pathlib import Path
@@ -12,10 +13,11 @@ from tests.support.command_line import ARENACTL, EXAMPLES, arenactl, assert_one_
 from tests.support.waiting import eventually
 
 # It says that it is there, and then waits for the test's word before it plays.
+# The word comes in a folder on the PATH, since a confined bot can read little else.
 GATED = """\
 import os, pathlib, time
 folder = pathlib.Path({folder!r})
-(folder / "pid").write_text(str(os.getpid()))
+pathlib.Path("pid").write_text(str(os.getpid()))
 for _ in range(600):
     if (folder / "go").exists():
         break
@@ -28,7 +30,8 @@ class Site:
         self.folder, self.stack, self.port = folder, stack, free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         (folder / "Gated").mkdir()
-        source = GATED.format(folder=str(folder)) + (EXAMPLES["Searcher"] / "run.py").read_text()
+        (folder / "gate").mkdir()
+        source = GATED.format(folder=str(folder / "gate")) + (EXAMPLES["Searcher"] / "run.py").read_text()
         (folder / "Gated/run.py").write_text(source)
         self.manage("add-examples")
         self.manage("add-bot", folder / "Gated", "--owner", "examples")
@@ -59,15 +62,19 @@ class Site:
             return False
 
     def run_until_the_gate(self):
-        for name in ("pid", "go"):
-            (self.folder / name).unlink(missing_ok=True)
+        (self.folder / "gate/go").unlink(missing_ok=True)
         self.manage("add-match", "Gated", "Random")
         run = self.run()
-        return run, eventually(lambda: (self.folder / "pid").exists() and (self.folder / "pid").read_text())
+        return run, eventually(
+            lambda: "".join(map(Path.read_text, self.folder.glob("state/*/work/*/bot-?/files/pid")))
+        )
 
     def run(self):
         arguments = ("run", "--arena", self.url, "--game", "chess", "--matches", "1")
-        return self.spawn(*arguments, ARENA_TOKEN=self.token, ARENA_STATE_DIR=self.folder / "state")
+        path = f"{os.environ['PATH']}:{self.folder / 'gate'}"
+        return self.spawn(
+            *arguments, PATH=path, ARENA_TOKEN=self.token, ARENA_STATE_DIR=self.folder / "state"
+        )
 
     def latest_result(self):
         headers = {"Authorization": f"Token {self.token}"}
@@ -101,7 +108,7 @@ def test_a_run_killed_in_mid_game_leaves_no_bot_behind_and_resumes(site):
     eventually(lambda: not is_running(bot))
     assert site.latest_result() is None
 
-    (site.folder / "go").touch()
+    (site.folder / "gate/go").touch()
     assert site.run().wait(60) == 0
     assert site.latest_result()["type"] == "Player1Win"
     assert "It will be played again" in (site.folder / "run.log").read_text()
@@ -111,10 +118,9 @@ def test_a_run_killed_in_mid_game_leaves_no_bot_behind_and_resumes(site):
 def test_a_result_outlives_both_the_arena_and_the_run_and_is_not_played_again(site):
     run, _ = site.run_until_the_gate()
     site.server.kill()
-    (site.folder / "go").touch()
+    (site.folder / "gate/go").touch()
     eventually(lambda: site.records()[0]["status"].get("reason") == "ArenaUnreachable")
     run.kill()
-    (site.folder / "pid").unlink()
 
     assert site.run().wait(60) == 4
     [line] = (site.folder / "run.log").read_text().splitlines()
@@ -125,7 +131,7 @@ def test_a_result_outlives_both_the_arena_and_the_run_and_is_not_played_again(si
     result = site.latest_result()
     assert result["type"] == "Player1Win"
     assert '[White "Gated"]' in httpx.get(result["replay_file"], trust_env=False).text
-    assert not Path(site.folder / "pid").exists()
+    assert "played again" not in (site.folder / "run.log").read_text()
 
 
 @pytest.mark.parametrize(

@@ -60,7 +60,7 @@ class Launched:
         self._reports = self._stack.enter_context(self.socket.makefile())
 
     def order(self, script="", **changes):
-        """Return the launcher's first answer."""
+        """Return the launcher's answer after "confined"."""
         self.connect()
         order = Order(["python", "-c", script], None, {}, 100 * MIB, 100 * MIB, 20)._replace(**changes)
         (their_in, stdin), (stdout, their_out), (stderr, their_err) = os.pipe(), os.pipe(), os.pipe()
@@ -72,6 +72,7 @@ class Launched:
         socket.send_fds(self.socket, [f"{json.dumps(order._asdict())}\n".encode()], theirs)
         for descriptor in theirs:
             os.close(descriptor)
+        assert self.report() == {"event": "confined", "isolation": []}
         return self.report()
 
     def report(self):
@@ -181,6 +182,15 @@ EXCESSES = {
     "memory": ("memory", "held = b'x' * 60 * 2**20"),
     "memory of several processes together": ("memory", "os.fork(); os.fork(); held = b'x' * 15 * 2**20"),
     "disk": ("disk", "os.makedirs('a/b'); open('a/b/file', 'wb').write(os.urandom(3 * 2**20))"),
+    "disk, in a deleted file": (
+        "disk",
+        "f = open('f', 'wb'); os.remove('f'); f.write(os.urandom(3 * 2**20))",
+    ),
+    "disk, in a locked folder": (
+        "disk",
+        "os.mkdir('a', 0o300); open('a/f', 'wb').write(os.urandom(3 * 2**20))",
+    ),
+    "disk, too deep to see": ("disk", "[(os.mkdir('a' * 200), os.chdir('a' * 200)) for _ in range(25)]"),
     "processes": ("processes", "os.fork(); os.fork(); os.fork()"),
     "orphans": ("processes", "os.system('for n in 1 2 3 4 5 6; do sleep 20 & done')"),
 }
@@ -194,12 +204,18 @@ def test_a_child_is_stopped_at_its_limit_of(launcher, limit, script):
     assert (ended["exceeded"], ended["exit_status"]) == (limit, -signal.SIGKILL)
 
 
+def test_no_file_grows_far_past_the_disk_limit_and_the_failed_write_is_explained(launcher):
+    launcher.order("open('file', 'wb').write(b'x' * 2**23)", **TIGHT)
+    assert launcher.report()["exceeded"] == "disk"
+    assert (launcher.folder / "file").stat().st_size <= 3 * MIB
+
+
 def test_shared_pages_threads_holes_and_links_do_not_count_against_a_child(launcher, tmp_path):
     (tmp_path / "large").write_bytes(os.urandom(3 * MIB))
     script = """
 import os, threading, time
 os.symlink("..", "outside")
-open("sparse", "wb").truncate(2**24)
+open("sparse", "wb").truncate(3 * 2**20)
 held = b"x" * 15 * 2**20
 os.fork(); os.fork()
 for _ in range(3):

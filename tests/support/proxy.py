@@ -135,13 +135,15 @@ class Matches:
         await self.launch(await self.assign(*bots, **options))
         return await self.finish()
 
-    async def assign(self, *bots, engine=TWO_STEPS, game=None, limits=None, map_name=None, map_file=None):
+    async def assign(
+        self, *bots, engine=TWO_STEPS, game=None, limits=None, map_name=None, map_file=None, **spec
+    ):
         """A bot may be given as its script. Seats that are left out answer every line with `ok`."""
         bots = [Bot(bot) if isinstance(bot, str) else bot for bot in (*bots, Bot(), Bot())[:2]]
         (self.game_folder / "scripted.py").write_text(ENGINE_PRELUDE + dedent(engine))
         scripted = Engine(command=["python", "-S", "scripted.py"])
         inputs = Inputs(
-            game=game or GameSpec(engine=scripted, settings={"size": 3}, limits=limits or {}),
+            game=game or GameSpec(engine=scripted, settings={"size": 3}, limits=limits or {}, **spec),
             seed=7,
             seats=[await self._stage(bot) for bot in bots],
             map=map_file and await self.cache.put(map_file),

@@ -117,13 +117,15 @@ class StarcraftTable(AsyncExitStack):
         self.engines = first, second = ScriptedEngine(1), ScriptedEngine(2)
         first.peer, second.peer = second, first
 
-    async def launch(self, *, limits=None, seats=({}, {}), **settings):
-        ports = [await self._listen(engine) for engine in self.engines]
+    async def launch(self, *, limits=None, seats=({}, {}), confined=None, **settings):
+        """`confined` is two scripts to run in place of the puppets, which share a folder with the test."""
+        self.engine_ports = ports = [await self._listen(engine) for engine in self.engines]
         game = GameSpec(
             link="starcraft",
             engine=Engine(command=["python", "-S", "scripted.py"]),
             settings={key: str(value) for key, value in {**SETTINGS, **settings}.items()},
             limits=limits or {},
+            isolation="required" if confined else "off",
         )
         bots = [
             Bot(
@@ -133,7 +135,7 @@ class StarcraftTable(AsyncExitStack):
             for seat, fields in zip((1, 2), seats, strict=True)
         ]
         engine = f"say(type='ready', ports={ports}, mapPath='Map.SC2Map'); input()"
-        await self.matches.launch(await self.matches.assign(*bots, engine=engine, game=game))
+        await self.matches.launch(await self.matches.assign(*(confined or bots), engine=engine, game=game))
         self.session = await self.enter_async_context(aiohttp.ClientSession())
 
     async def connect(self, **options):

@@ -13,7 +13,7 @@ from arena_client.proxy.starcraft.engine_socket import EngineSocket
 from arena_core.verdict import Reason
 
 
-async def launch(bot: Bot, port: int) -> Program:
+async def launch(bot: Bot, port: int, game_ports: list[int]) -> Program:
     bot.go_by_its_files()
     # Exactly these: some bots refuse an option that they do not know.
     arguments = {
@@ -25,6 +25,8 @@ async def launch(bot: Bot, port: int) -> Program:
     program = await bot.start(
         [str(word) for pair in arguments.items() for word in pair],
         {"GAME_HOST": HOST, "GAME_PORT": str(port)},
+        seat_port=port,
+        reserved_ports=game_ports,
     )
     program.close_input()
     program.record(program.stdout, bot.log("stdout.log"))

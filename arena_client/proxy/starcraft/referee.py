@@ -1,9 +1,11 @@
 """Takes a StarCraft II match from the start of its engines to its verdict."""
 
 import asyncio
+import itertools
+import random
 import socket
 from collections.abc import Awaitable, Iterable
-from contextlib import AsyncExitStack, ExitStack
+from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -29,6 +31,8 @@ from arena_core.verdict import SEATS, Reason, Result, Verdict
 T = TypeVar("T")
 
 LADDER_PORTS = {1: 10001, 2: 10002}
+# The engines bind these only once both bots run. The kernel hands out lower ones to whoever asks for any.
+GAME_PORTS = range(61000, 65536)
 ENGINE_START = "2m"
 STAND_IN = "This was the stand-in engine, not StarCraft II."
 # The options are all that a bot has a say in.
@@ -61,12 +65,13 @@ async def referee(table: Table) -> Verdict:
         sockets = [
             await stack.enter_async_context(bot_socket.listening(LADDER_PORTS[seat])) for seat in SEATS
         ]
+        ports = _free_game_ports(5)
         # Joins wait here for each other, so an engine's clock never runs on a slow bot.
         seats = zip(table.bots.values(), sockets, engines, strict=True)
-        entrants = await together(_enter(*seat, settings) for seat in seats)
+        entrants = await together(_enter(*seat, settings, ports) for seat in seats)
         try:
             async with asyncio.timeout(seconds(table.limits.match_timeout)):
-                outcomes = await _play(table, settings, entrants)
+                outcomes = await _play(table, settings, entrants, ports)
         except TimeoutError:
             # On the ladder such a match moves no rating, where a tie would.
             return table.out_of_time().but(result=Result.MATCH_CANCELLED)
@@ -87,14 +92,17 @@ async def _create_game(host: EngineSocket, map_path: str) -> None:
         )
 
 
-async def _enter(bot: Bot, socket: BotSocket, engine: EngineSocket, settings: Settings) -> _Entrant:
-    program = await lobby.launch(bot, socket.port)
+async def _enter(
+    bot: Bot, socket: BotSocket, engine: EngineSocket, settings: Settings, game_ports: list[int]
+) -> _Entrant:
+    program = await lobby.launch(bot, socket.port, game_ports)
     join = await lobby.wait_for_join(bot, program, socket, engine, settings.join_seconds)
     return _Entrant(bot, program, socket, engine, join)
 
 
-async def _play(table: Table, settings: Settings, entrants: list[_Entrant]) -> list[Outcome]:
-    ports = _free_ports(5)
+async def _play(
+    table: Table, settings: Settings, entrants: list[_Entrant], ports: list[int]
+) -> list[Outcome]:
     answers = await _unless_one_fails(_join(entrant, ports) for entrant in entrants)
     table.log.event("both bots joined")
     first, second = players = [
@@ -140,7 +148,14 @@ async def _unless_one_fails(steps: Iterable[Awaitable[T]]) -> list[T]:
         await asyncio.wait(tasks)
 
 
-def _free_ports(count: int) -> list[int]:
-    with ExitStack() as stack:
-        listeners = [stack.enter_context(socket.create_server((bot_socket.HOST, 0))) for _ in range(count)]
-        return [listener.getsockname()[1] for listener in listeners]
+def _free_game_ports(count: int) -> list[int]:
+    # In random order, or two matches on one machine would choose the same.
+    return list(itertools.islice(filter(_is_free, random.sample(GAME_PORTS, len(GAME_PORTS))), count))
+
+
+def _is_free(port: int) -> bool:
+    try:
+        socket.create_server((bot_socket.HOST, port)).close()
+    except OSError:
+        return False
+    return True

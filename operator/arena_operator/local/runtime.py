@@ -7,17 +7,19 @@ import asyncio
 import os
 import shutil
 import site
+import subprocess
 import sys
 from collections.abc import Callable
 from contextlib import AsyncExitStack
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, mkdtemp
 
 import structlog
 
 from arena_client.proxy.attempt import play_attempt
 from arena_client.proxy.workspace import FILES, HOME, TMP, Place, Workspace
 from arena_core.attempt import Assignment
+from arena_core.bots import BotType
 from arena_core.resources.match import Match
 from arena_core.units import seconds
 from arena_core.verdict import Reason, Verdict
@@ -27,6 +29,7 @@ from arena_operator.ports import Job, JobState
 log = structlog.get_logger()
 
 LAUNCHER_EXIT_SECONDS = 5
+_SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc", "/proc", "/sys", "/nix/store")
 
 
 class ProcessRuntime:
@@ -43,7 +46,7 @@ class ProcessRuntime:
         self._on_step = on_step
         self._on_end = on_end
         self._jobs: dict[tuple[str, int], asyncio.Task[Verdict | None]] = {}
-        shutil.rmtree(folder, ignore_errors=True)  # what a killed run left
+        _remove(folder)  # what a killed run left
         folder.mkdir(parents=True, exist_ok=True)
         (folder / launcher.FILE_NAME).write_bytes(launcher.launcher_zipapp())
 
@@ -64,6 +67,9 @@ class ProcessRuntime:
 
     async def remove(self, match: Match, attempt: int) -> None:
         await self._stop((match.metadata.uid, attempt))
+
+    async def attempts(self) -> list[tuple[str, int]]:
+        return list(self._jobs)
 
     async def _stop(self, key: tuple[str, int]) -> None:
         if task := self._jobs.pop(key, None):
@@ -92,11 +98,13 @@ class ProcessRuntime:
         return None
 
     async def _set_up(self, stack: AsyncExitStack, assignment: Assignment) -> Workspace:
-        root = Path(stack.enter_context(TemporaryDirectory(dir=self._folder, ignore_cleanup_errors=True)))
+        root = Path(mkdtemp(dir=self._folder))
+        stack.push_async_callback(asyncio.to_thread, _remove, root)
         # A socket's path has to be short, and the state folder's may not be.
         socket_folder = TemporaryDirectory(prefix="arena-")
         sockets = Path(stack.enter_context(socket_folder))
         wait_seconds = str(seconds(assignment.inputs.game.limits.start_timeout))
+        readable = _readable(self._folder)
         places = {}
         for name in ("game", "bot-1", "bot-2"):
             files, tmp, home = folders = [root / name / part for part in (FILES, TMP, HOME)]
@@ -110,6 +118,8 @@ class ProcessRuntime:
                 places[name].socket,
                 wait_seconds,
                 *folders,
+                "--",
+                *readable,
                 cwd=self._game_folder if name == "game" else files,
                 env={
                     **(_engine_environment() if name == "game" else _environment()),
@@ -123,6 +133,28 @@ class ProcessRuntime:
             stack.push_async_callback(_see_out, process)
         stack.callback(socket_folder.cleanup)  # First of all, to end the launchers that are still waiting.
         return Workspace(root, places["game"], places["game"].folder, (places["bot-1"], places["bot-2"]))
+
+
+def _remove(folder: Path) -> None:
+    """A bot can nest folders deeper than shutil can recurse, and take away its own rights to them."""
+    if folder.exists():
+        for command in (["chmod", "-R", "u+rwX"], ["rm", "-rf"]):
+            subprocess.run(
+                [*command, folder.absolute()], env={"PATH": os.defpath}, capture_output=True, check=False
+            )
+
+
+def _readable(work_folder: Path) -> list[str]:
+    """The system and its interpreters. Not sys.path, on which an editable install puts a whole repository."""
+    tools = [Path(folder) for folder in _environment()["PATH"].split(os.pathsep)]
+    python = [sys.prefix, sys.base_prefix, *site.getsitepackages(), site.getusersitepackages()]
+    for kind in BotType:
+        if kind.version_command and (program := shutil.which(kind.version_command[0])):
+            home = Path(program).resolve().parent
+            tools += [home, home.parent / "lib", home.parent / "conf"]
+    private = (Path.home().resolve(), work_folder.resolve())
+    found = {path.resolve() for path in (*tools, *map(Path, python)) if path.is_absolute()}
+    return [*_SYSTEM, *(str(path) for path in found if not any(own.is_relative_to(path) for own in private))]
 
 
 def _environment() -> dict[str, str]:

@@ -1,5 +1,7 @@
 """The engine's clocks outlast a test, so each failure here must be noticed without them."""
 
+import tracemalloc
+
 import pytest
 
 from arena_core.bots import BotType
@@ -12,7 +14,6 @@ IN_MID_MOVE = {
     "exits and leaves a child on its output": ("os.fork() and sys.exit()", "Crash", "exited with status 0"),
     "dies of a signal": ("os.kill(os.getpid(), 15)", "Crash", "was killed by SIGTERM"),
     "closes its output": ("os.close(1)", "Crash", "closed its output"),
-    "kills its launcher": ("os.kill(os.getppid(), 9)", "Crash", "lost its launcher"),
     "eats memory": ("held = b'x' * 80 * 2**20", "OutOfMemory", "went over its 60 MiB of memory"),
     "fills its disk": (
         "Path(os.environ['TMPDIR'], 'file').write_bytes(os.urandom(3 * 2**20))",
@@ -39,6 +40,56 @@ async def test_a_bot_loses_when_in_mid_move_it(matches, script, reason, deed):
     played = await matches.play(Bot(), f"answer(2); input(); {script}; time.sleep(25)", limits=TIGHT)
     assert played.outcome == ("Player2Crash", "seat2", reason)
     assert played.verdict.message == f"Two {deed} at step 2."
+
+
+@pytest.mark.parametrize(("answers", "result"), [(0, "InitializationError"), (2, "Player2Crash")])
+async def test_a_bot_that_kills_its_launcher_is_to_blame(matches, answers, result):
+    played = await matches.play(
+        Bot(), f"answer({answers}); os.kill(os.getppid(), 9); input(); input()", isolation="off"
+    )
+    assert played.outcome == (result, "seat2", "LauncherKilled")
+
+
+async def test_a_bot_that_dies_of_a_signal_before_printing_is_not_said_to_be_slow(matches):
+    played = await matches.play(Bot(), "os.abort()")
+    assert played.outcome == ("InitializationError", "seat2", "StartFailed")
+    assert "SIGABRT" in played.verdict.message
+    assert "SIGABRT" in played.logs(2)["launch.log"]
+
+
+async def test_endless_printing_is_not_kept_in_our_memory(matches):
+    flood = "answer(1); [os.write(2, b'x' * 2**20) for _ in range(24)]; answer()"
+    await matches.play()  # What is loaded once is not counted.
+    tracemalloc.start()
+    try:
+        played = await matches.play(Bot(), flood, limits={"logSize": "1k"})
+        _, peak_bytes = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert played.outcome == ("Player1Win", "none", "Rules")
+    assert f"[{24 * 2**20 - 1000} bytes left out]" in played.logs(2)["stderr.log"]
+    assert peak_bytes < 8 * 2**20
+
+
+async def test_folders_nested_past_pythons_recursion_limit_are_cleared_away(matches):
+    played = await matches.play("[(os.mkdir('a'), os.chdir('a')) for _ in range(1200)]; answer()")
+    assert played.outcome == ("Player1Win", "none", "Rules")
+    assert [path.name for path in matches.work_folder.iterdir()] == ["launcher.pyz"]
+
+
+async def test_five_ways_of_not_starting_get_five_verdicts(matches):
+    assignment = await matches.assign("'lost'")
+    (matches.cache.folder / assignment.inputs.seats[0].zip.replace(":", "/")).unlink()
+    await matches.launch(assignment)
+    attempts = [await matches.finish(), await matches.play(engine="exit(1)")]
+    attempts += [await matches.play(*bots) for bots in (["exit(1)"], [Bot(), "exit(1)"], ["exit(1)"] * 2)]
+    assert [played.outcome[1:] for played in attempts] == [
+        ("platform", "DownloadFailed"),
+        ("game", "GameCrashed"),
+        ("seat1", "StartFailed"),
+        ("seat2", "StartFailed"),
+        ("both", "StartFailed"),
+    ]
 
 
 async def test_a_bot_that_stops_reading_loses_on_time(matches):

@@ -81,9 +81,11 @@ async def test_a_java_bot_plays(matches, jar):
 async def test_a_stand_in_runtime_is_given_the_entry_point(
     matches, monkeypatch, tmp_path, bot_type, runtime, file, option
 ):
-    (tmp_path / runtime).write_text(STAND_IN)
-    (tmp_path / runtime).chmod(0o755)
-    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    tools = tmp_path / "tools"
+    tools.mkdir()
+    (tools / runtime).write_text(STAND_IN)
+    (tools / runtime).chmod(0o755)
+    monkeypatch.setenv("PATH", str(tools), prepend=os.pathsep)
     played = await matches.play(Bot(type=bot_type, files={file: "ok\n"}))
     assert launch_log(played).startswith(f"Command: {runtime} {file}\nRuntime: stand-in {option}\n")
 

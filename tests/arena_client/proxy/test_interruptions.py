@@ -11,7 +11,7 @@ from arena_client.proxy.attempt import play_attempt
 from arena_client.proxy.bot import Bot
 from arena_client.proxy.offences import DecidedError
 from arena_client.proxy.workspace import Place, Workspace
-from arena_core.resources.game import Limits
+from arena_core.resources.game import GameSpec
 from arena_core.resources.match import Seat
 
 from tests.support.cache import eventually
@@ -25,7 +25,9 @@ async def test_cancelling_reports_nothing_and_leaves_no_process(matches, tmp_pat
     sign_in = f"import os; [open(f'{pids}/{{pid}}', 'w') for pid in (os.getpid(), os.getppid())]"
     bot = f"answer({answers}); os.fork() or os.setsid(); {sign_in}; time.sleep(25)"
     engine = f"{sign_in}; ask(1, 2); ask(1, 2); end()"
-    await matches.launch(await matches.assign(bot, bot, engine=engine, limits={"exitTimeout": "20s"}))
+    await matches.launch(
+        await matches.assign(bot, bot, engine=engine, limits={"exitTimeout": "20s"}, isolation="off")
+    )
     # Three launchers, the engine, and two bots with a child each.
     await eventually(lambda: len(list(pids.iterdir())) == 8)
     await matches.cancel()
@@ -41,7 +43,7 @@ async def test_a_cache_that_restarts_before_and_during_the_game_loses_nothing(ma
         await matches.cache.start()
 
     bot = f"answer(1); wait_for('{tmp_path}/go'); Path('data/memory').write_text('new'); answer()"
-    assignment = await matches.assign(bot)
+    assignment = await matches.assign(bot, isolation="off")
     await matches.cache.stop()
     await matches.launch(assignment)
     await start_once_it_is_missed()
@@ -77,7 +79,7 @@ async def test_a_launcher_that_never_appears_is_our_fault(matches, places, tmp_p
 @pytest.fixture
 async def bot_and_launcher(places):
     """A seat, and the launcher's end of its socket."""
-    bot = Bot(1, Seat(name="One"), Seat(name="Two"), places[1], Limits())
+    bot = Bot(1, Seat(name="One"), Seat(name="Two"), places[1], GameSpec())
     connecting = asyncio.create_task(bot.launcher.connect())
     await eventually(places[1].socket.exists)
     with socket.socket(socket.AF_UNIX) as launcher:
@@ -114,8 +116,8 @@ LAST_WORDS = {
 @pytest.mark.parametrize(("words", "peak_memory_bytes"), LAST_WORDS.values(), ids=LAST_WORDS)
 async def test_nothing_that_a_launcher_says_fails_the_proxy(bot_and_launcher, words, peak_memory_bytes):
     bot, launcher = bot_and_launcher
-    launcher.sendall(f'{{"event": "started"}}\n{words}\n'.encode())
+    launcher.sendall(f'{{"isolation": []}}\n{words}\n{words}\n'.encode())
     await bot.start()
     launcher.recv(2**16)  # Taking the order without its descriptors closes them.
-    await bot.finish()
+    await bot.finish(has_played=True)
     assert bot.figures().peak_memory_bytes == peak_memory_bytes

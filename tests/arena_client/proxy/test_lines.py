@@ -34,7 +34,9 @@ async def test_a_game_goes_from_start_to_verdict(matches):
 async def test_both_seats_are_asked_at_once_and_answer_in_the_order_asked(matches, tmp_path):
     meet = "input(); Path('{}').touch(); wait_for('{}'); print(os.path.exists('{}'))".format
     one, two = tmp_path / "one", tmp_path / "two"
-    played = await matches.play(meet(one, two, two), meet(two, one, one), engine="ask(2, 1); end()")
+    played = await matches.play(
+        meet(one, two, two), meet(two, one, one), engine="ask(2, 1); end()", isolation="off"
+    )
     replies = played.heard[1]["replies"]
     assert [(reply["seat"], reply["lines"]) for reply in replies] == [(2, ["True"]), (1, ["True"])]
 

@@ -1,8 +1,12 @@
+from contextlib import aclosing
 from dataclasses import replace
 
 import pytest
 
-from tests.support.proxy import BOT_PRELUDE, Bot
+from arena_client.proxy import files
+
+from tests.support.cache import Cache
+from tests.support.proxy import BOT_PRELUDE, Bot, Matches
 
 LEARN = "Path('data/memory').write_text('new')"
 
@@ -34,6 +38,16 @@ async def test_the_old_data_stays_when_a_bot(matches, script, seat, note):
     assert note in played.logs(1)["launch.log"]
 
 
+async def test_data_that_does_not_fit_in_the_cache_does_not_cost_the_result(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "OUTPUT_PATIENCE_SECONDS", 0)
+    async with Cache(tmp_path, capacity_bytes=2**16) as cache:
+        matches = Matches(cache, tmp_path)
+        async with aclosing(matches.runtime):
+            played = await matches.play(Bot(), "Path('data/more').write_bytes(os.urandom(2**17)); answer()")
+    assert (played.outcome, played.data(2)) == (("Player1Win", "none", "Rules"), None)
+    assert "no room" in played.logs(2)["launch.log"]
+
+
 async def test_an_attempt_that_the_game_fails_saves_no_data(matches):
     played = await matches.play(f"{LEARN}; answer()", engine="ask(1)")
     assert (played.verdict.fault, played.data(1)) == ("game", None)
@@ -59,13 +73,14 @@ async def test_links_and_fifos_are_skipped_and_listed(matches):
         for folder in ("data", "logs"):
             Path(folder, "real").write_text("mine")
             os.symlink("../run.py", f"{folder}/link")
+            os.symlink("nowhere", f"{folder}/dangling")
             os.mkfifo(f"{folder}/fifo")
         answer()
     """
     played = await matches.play(script)
     assert played.data(1) == {"real": "mine"}
     assert played.logs(1).keys() == {"real", "launch.log", "stderr.log", "transcript.log"}
-    for path in ("data/link", "data/fifo", "logs/link", "logs/fifo"):
+    for path in ("data/link", "data/dangling", "data/fifo", "logs/link", "logs/fifo"):
         assert f"Skipped '{path}'" in played.logs(1)["launch.log"]
 
 
@@ -81,9 +96,10 @@ async def test_a_private_log_tells_how_the_bot_ran_and_keeps_the_head_and_tail(m
     cut = f"head{'x' * 496}\n[99008 bytes left out]\n{'x' * 496}tail"
     assert logs["stderr.log"] == logs["own.log"] == cut
     assert logs["transcript.log"] == "> go\n< ok\n> go\n"
-    command, runtime, ending, usage, verdict = logs["launch.log"].splitlines()
+    command, runtime, isolation, ending, usage, verdict = logs["launch.log"].splitlines()
     assert (command, ending) == ("Command: python run.py", "It exited with status 3.")
     assert runtime.startswith("Runtime: Python 3.")
+    assert isolation.startswith("Isolation: ")
     assert usage.startswith("Usage: ")
     assert verdict == "Verdict: Player1Crash. One exited with status 3 at step 1."
 
