@@ -4,7 +4,7 @@ PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3
 BIN := .venv/bin
 export AWS_EC2_METADATA_DISABLED := true
 
-.PHONY: demo test lint test-slow test-cluster format generate constraints
+.PHONY: demo test lint test-slow test-servers test-cluster bench-memory format generate constraints
 
 demo: .venv/.product
 	@$(BIN)/arenactl demo --exit
@@ -14,6 +14,12 @@ test: lint
 
 test-slow: .venv/.tools
 	$(BIN)/pytest --numprocesses 2 --quiet -m slow tests/arenactl
+
+test-servers: .venv/.tools
+	$(BIN)/pytest --quiet tests/servers
+
+bench-memory: .venv/.tools
+	@$(BIN)/python -m benchmarks.memory
 
 lint: .venv/.tools
 	$(BIN)/ruff check

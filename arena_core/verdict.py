@@ -43,10 +43,6 @@ class Result(StrEnum):
     def was_played(self) -> bool:
         return self is Result.TIE or self.winner is not None
 
-    @property
-    def needs_replay(self) -> bool:
-        return self.was_played
-
 
 class Fault(StrEnum):
     NONE = "none"

@@ -21,6 +21,9 @@ class Settings(BaseSettings):
     cache_dir: Path = Field(default_factory=lambda: user_cache_path("arena-operator"))
     cache_key_file: Path | None = None
     cache_url: HttpUrl = "http://arena-cache:8080"
+    cache_origins: str = ""
+    cache_bucket: str | None = None
+    cache_bucket_prefix: str = ""
     cache_legacy_port: int | None = Field(default=None, ge=1, le=65535)
     cache_legacy_origins: str = ""
 

@@ -94,6 +94,20 @@ spec:
                     description: The longest wait between claims.
                     pattern: ^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$
                     maxLength: 20
+              breaker:
+                type: object
+                description: When claiming stops, to keep a fault of ours from using up the arena's queue.
+                properties:
+                  failingBots:
+                    type: integer
+                    description: Claiming stops when this many different bots have failed in a row. With 0 it never
+                      stops for that.
+                    minimum: 0
+                  cooldown:
+                    type: string
+                    description: How long after a stop the first trial match is played. It doubles up to three times.
+                    pattern: ^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$
+                    maxLength: 20
               matchTimeout:
                 type: string
                 description: How long the arena waits for a result. No attempt is repeated after it, but none is
@@ -171,6 +185,26 @@ spec:
               busy:
                 type: string
                 description: Busy slots out of all, such as `1/2`.
+              avoidedNodes:
+                type: array
+                description: Nodes that get no new matches, because every bot has been failing there.
+                items:
+                  type: object
+                  required:
+                  - name
+                  - until
+                  - message
+                  properties:
+                    name:
+                      type: string
+                      description: The node's name.
+                    until:
+                      type: string
+                      description: When it is given another match.
+                      format: date-time
+                    message:
+                      type: string
+                      description: Why it is avoided, and how to list its matches.
             default:
               observedGeneration: -1
           metadata:
@@ -482,6 +516,10 @@ spec:
       type: string
       jsonPath: .spec.claim.slot
       priority: 1
+    - name: Node
+      type: string
+      jsonPath: .status.node
+      priority: 1
     - name: Delivery
       type: string
       jsonPath: .status.delivery.state
@@ -490,6 +528,8 @@ spec:
       type: string
       jsonPath: .status.conditions[?(@.type=="Ready")].message
       priority: 1
+    selectableFields:
+    - jsonPath: .status.node
     schema:
       openAPIV3Schema:
         type: object
@@ -956,6 +996,9 @@ spec:
                       type: string
                       description: When the operator saw all four containers running.
                       format: date-time
+                    node:
+                      type: string
+                      description: Where its pod ran.
                     endedAt:
                       type: string
                       description: When the operator saw it end.
@@ -1004,6 +1047,9 @@ spec:
                     message:
                       type: string
                       description: Why it ended, for people.
+              node:
+                type: string
+                description: Where the latest attempt ran.
               verdict:
                 type: object
                 description: How the match ended. Written once.
@@ -1142,6 +1188,10 @@ spec:
                           description: A zip of the bot's new Bot Data. Absent if the old data is to stay.
                           pattern: ^sha256:[0-9a-f]{64}$
                           maxLength: 71
+              restSentAt:
+                type: string
+                description: Written before each submission by REST, which an arena would count twice if two overlapped.
+                format: date-time
               delivery:
                 type: object
                 description: What became of a claimed match's result.

@@ -12,3 +12,4 @@ resources:
   - operator.yaml
   - cache.yaml
   - network.yaml
+  - disruption.yaml

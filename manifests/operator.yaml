@@ -20,6 +20,9 @@ rules:
   - apiGroups: [batch]
     resources: [jobs]
     verbs: [get, list, watch, create, delete]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [get, create, update]
   - apiGroups: [""]
     resources: [pods]
     verbs: [get, list, watch]
@@ -47,9 +50,7 @@ kind: Deployment
 metadata:
   name: arena-operator
 spec:
-  replicas: 1
-  strategy:
-    type: Recreate
+  replicas: 2 # One holds the Lease, and the other stands by.
   selector:
     matchLabels:
       app.kubernetes.io/name: arena-operator
@@ -61,6 +62,13 @@ spec:
     spec:
       serviceAccountName: arena-operator
       enableServiceLinks: false # They would set ARENA_* variables of their own.
+      topologySpreadConstraints:
+        - topologyKey: kubernetes.io/hostname
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              app.kubernetes.io/component: operator
       securityContext:
         runAsNonRoot: true
         runAsUser: 65532

@@ -8,7 +8,7 @@ import httpx
 
 from arena_client.api import replies
 from arena_client.api.connection import Connection
-from arena_client.api.courier import Courier
+from arena_client.api.courier import BeforeRest, Courier
 from arena_client.api.errors import LadderOffError, RefusalError
 from arena_client.api.result_form import ResultForm
 from arena_client.api.values import (
@@ -100,14 +100,15 @@ class ArenaApi:
             raise InputError("UnknownBot", f"The arena has no bot with the id {bot_id}. Check the id.")
         return BotFiles(self._connection.download(bot.bot_zip), self._connection.download(bot.bot_data))
 
-    async def submit(self, submission: Submission) -> bool:
+    async def submit(self, submission: Submission, before_rest: BeforeRest | None = None) -> bool:
         """Try once. True if the arena has our result, and False if the match ended some other way.
 
         OutageError means that it may still be open, and InputError "ResultRefused" that it is
-        open and will never take this submission.
+        open and will never take this submission. `before_rest` is awaited before each submission by
+        REST, and can forbid it by raising.
         """
         async with self._submitting:
-            return await self._courier.deliver(ResultForm.of(submission), await self.identify())
+            return await self._courier.deliver(ResultForm.of(submission), await self.identify(), before_rest)
 
     async def _held_match(self, client: Client) -> replies.Match | None:
         """Claiming again would reissue it too, but only while the site's staff leave that switched on."""

@@ -6,7 +6,7 @@ and ours.
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -24,6 +24,8 @@ GRAPHQL_TRIES = 3
 SETTLING_SECONDS = 60  # The site may still commit a request after its gateway has given up on it.
 
 log = structlog.get_logger()
+
+BeforeRest = Callable[[], Awaitable[None]]
 
 
 @dataclass
@@ -52,11 +54,11 @@ class Courier:
     def forget(self, number: int) -> None:
         self._tries.pop(number, None)
 
-    async def deliver(self, form: ResultForm, client: Client) -> bool:
+    async def deliver(self, form: ResultForm, client: Client, before_rest: BeforeRest | None) -> bool:
         tries = self._tries.setdefault(form.number, _Tries(self._restart_settles_at))
         is_ours = await self._by_graphql(form, client, tries) if tries.graphql_tries_left else None
         if is_ours is None:
-            is_ours = await self._by_rest(form, client, tries)
+            is_ours = await self._by_rest(form, client, tries, before_rest)
         self.forget(form.number)
         return is_ours
 
@@ -81,7 +83,9 @@ class Courier:
             raise
         return True
 
-    async def _by_rest(self, form: ResultForm, client: Client, tries: _Tries) -> bool:
+    async def _by_rest(
+        self, form: ResultForm, client: Client, tries: _Tries, before_rest: BeforeRest | None
+    ) -> bool:
         # Taken before the read, which must be late enough to see whatever an earlier request has done.
         seconds = tries.rest_waits_until - self._clock()
         status = await self._status(form)
@@ -91,6 +95,8 @@ class Courier:
             raise _refused_for_good(form, "the match is not assigned to this client")
         if seconds > 0:
             raise _pending(form, seconds)
+        if before_rest:
+            await before_rest()
         log.info("sending a result by REST", number=form.number)
         # Should this fail, GraphQL gets another turn. Unlike REST, it works while the ladder is off.
         tries.graphql_tries_left = 1
@@ -100,7 +106,7 @@ class Courier:
         except OutageError as failure:
             if isinstance(failure, TooLargeError) and (lighter := form.without_largest_file()):
                 log.warning("result too large for the arena; leaving a file out", number=form.number)
-                return await self._by_rest(lighter, client, tries)
+                return await self._by_rest(lighter, client, tries, before_rest)
             if (is_ours := await self._ended_despite(failure, form, client)) is not None:
                 return is_ours
             raise

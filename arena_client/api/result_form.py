@@ -28,7 +28,7 @@ class ResultForm:
     @classmethod
     def of(cls, submission: Submission) -> Self:
         verdict = submission.verdict
-        was_played = verdict.result.needs_replay
+        was_played = verdict.result.was_played
         paths = {REPLAY: submission.replay, "arenaclient_log": submission.proxy_log}
         paths["bot1_log"], paths["bot2_log"] = submission.logs
         # The site overwrites Bot Data with whatever it is sent, even by a match that never began.

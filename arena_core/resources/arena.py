@@ -1,4 +1,7 @@
-from typing import Literal
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from arena_core.model import Model
 from arena_core.resources.meta import HttpUrl, ObjectName, Resource, Settings, Status
@@ -10,6 +13,13 @@ class Polling(Model):
     """The wait after the first empty or failed claim. It doubles from there."""
     max_interval: Duration = "60s"
     """The longest wait between claims."""
+
+
+class Breaker(Model):
+    failing_bots: Annotated[int, Field(ge=0)] = 3
+    """Claiming stops when this many different bots have failed in a row. With 0 it never stops for that."""
+    cooldown: Duration = "30s"
+    """How long after a stop the first trial match is played. It doubles up to three times."""
 
 
 class ArenaSpec(Model):
@@ -25,6 +35,8 @@ class ArenaSpec(Model):
     """Claim nothing new. Matches already claimed are played and delivered."""
     polling: Polling = Polling()
     """How often an idle slot asks for a match."""
+    breaker: Breaker = Breaker()
+    """When claiming stops, to keep a fault of ours from using up the arena's queue."""
     match_timeout: Duration = "1h"
     """How long the arena waits for a result. No attempt is repeated after it, but none is cut short."""
 
@@ -42,11 +54,22 @@ class SlotStatus(Model):
     """Why the slot is blocked, and the next step."""
 
 
+class AvoidedNode(Model):
+    name: str
+    """The node's name."""
+    until: datetime
+    """When it is given another match."""
+    message: str
+    """Why it is avoided, and how to list its matches."""
+
+
 class ArenaStatus(Status):
     slots: list[SlotStatus] = []
     """What each slot is doing."""
     busy: str | None = None
     """Busy slots out of all, such as `1/2`."""
+    avoided_nodes: list[AvoidedNode] = []
+    """Nodes that get no new matches, because every bot has been failing there."""
 
 
 class Arena(Resource):

@@ -163,6 +163,8 @@ class Attempt(Model):
     """When the Job was created."""
     started_at: datetime | None = None
     """When the operator saw all four containers running."""
+    node: str | None = None
+    """Where its pod ran."""
     ended_at: datetime | None = None
     """When the operator saw it end."""
     fault: Fault | None = None
@@ -200,10 +202,14 @@ class MatchStatus(Status):
     """What every attempt plays."""
     attempts: Annotated[list[Attempt], Field(max_length=MAX_ATTEMPTS)] = []
     """One for each Job, oldest first."""
+    node: str | None = None
+    """Where the latest attempt ran."""
     verdict: Verdict | None = None
     """How the match ended. Written once."""
     outputs: Outputs | None = None
     """Digests of the match's files in the caching server."""
+    rest_sent_at: datetime | None = None
+    """Written before each submission by REST, which an arena would count twice if two overlapped."""
     delivery: Delivery | None = None
     """What became of a claimed match's result."""
     finished_at: datetime | None = None

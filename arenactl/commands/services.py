@@ -8,24 +8,30 @@ Host = Annotated[str, typer.Option(help="The address to listen on; empty for all
 
 def operator(host: Host = "127.0.0.1", port: Port = 8081) -> None:
     """Run the operator for one namespace of a cluster. It listens only for health checks."""
-    import asyncio
     import logging
+    from datetime import timedelta
 
+    from arena_core.units import seconds
     from arena_operator.cluster.operator import run_operator
+    from arena_operator.reconciler import Retention
     from arenactl.logs import log_json
     from arenactl.settings import read_settings
+    from arenactl.stopping import run_until_stopped
 
     settings = read_settings()
     log_json()
     logging.getLogger("kubernetes").setLevel(logging.ERROR)  # It warns of what we then explain.
-    asyncio.run(
+    kept = (timedelta(seconds=seconds(time)) for time in (settings.keep_finished, settings.keep_failed))
+    run_until_stopped(
         run_operator(
             namespace=settings.namespace,
             cache_url=settings.cache_url,
             image=settings.image,
             pod_name=settings.pod_name,
+            retention=Retention(*kept),
             health_address=(host, port),
-        )
+        ),
+        status_if_stopped=0,
     )
 
 

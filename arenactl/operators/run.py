@@ -16,6 +16,7 @@ from arena_games.catalog import GameFolder
 from arena_operator.launcher import lacking_protections
 from arena_operator.local.operator import local_operator
 from arenactl.exit_status import ExitStatus
+from arenactl.operators.cache import allowed_origins
 from arenactl.progress import showing_progress
 from arenactl.settings import read_settings
 
@@ -45,6 +46,7 @@ async def serve_arena(
                 cache_bytes=byte_count(settings.cache_size),
                 listener=progress.match_changed,
                 on_step=progress.step_reached,
+                origins=allowed_origins(settings),
             ) as operator:
                 arena = local_arena(url, game, changes, Polling())
                 slot = operator.add_slot(client.username, arena, api, progress.slot_changed)

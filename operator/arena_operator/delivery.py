@@ -1,17 +1,23 @@
 """Hands a recorded verdict and its files to the arena."""
 
 import tempfile
-from datetime import datetime
+from collections.abc import Awaitable, Callable
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import structlog
 
 from arena_client.api import Submission
-from arena_core.errors import InputError
+from arena_core.errors import InputError, OutageError
 from arena_core.resources.match import Claim, Delivery, Match, Outputs
 from arena_core.units import Digest
-from arena_core.verdict import Verdict
-from arena_operator.ports import Arenas, Cache
+from arena_core.verdict import Reason, Verdict
+from arena_operator.ports import ArenaClient, Arenas, Cache
+
+# Twice as long as the site can be at work on a request.
+REST_SETTLES_IN = timedelta(minutes=2)
+_REFUSED = "ResultRefused"
+_IN_ITS_PLACE = Verdict.platform_failed(Reason.PROXY_FAILED, "The arena would not take the real result.")
 
 log = structlog.get_logger()
 
@@ -25,41 +31,76 @@ class Courier:
         self._arenas = arenas
         self._cache = cache
 
-    async def deliver(self, match: Match, now: datetime) -> Delivery:
+    async def deliver(
+        self, match: Match, now: datetime, before_rest: Callable[[], Awaitable[None]]
+    ) -> Delivery:
         """One try, of nothing but what the status holds. It raises while the outcome is still open."""
-        claim, verdict = match.spec.claim, match.status.verdict
+        claim = match.spec.claim
         assert claim is not None
-        assert verdict is not None
         try:
-            is_ours = await self._submit(match, claim, verdict)
+            return await self._deliver(match, claim, now, before_rest)
         except InputError as error:
             # A token can still be put right while the arena waits.
-            if error.reason != "ResultRefused" and now <= claim.deadline:
+            if error.reason != _REFUSED and now <= claim.deadline:
                 raise
             return Delivery(state="Undeliverable", message=str(error), at=now)
-        if is_ours:
-            return Delivery(state="Delivered", message="The arena has the result.", at=now)
-        return superseded(now)
 
-    async def _submit(self, match: Match, claim: Claim, verdict: Verdict) -> bool:
+    async def _deliver(
+        self, match: Match, claim: Claim, now: datetime, before_rest: Callable[[], Awaitable[None]]
+    ) -> Delivery:
+        verdict, sent_at = match.status.verdict, match.status.rest_sent_at
+        assert verdict is not None
         arena = self._arenas.client(str(match.spec.arena), claim.slot)
-        # An earlier try may have succeeded unheard.
+        # An earlier try, or another leader's, may have succeeded unheard.
         state = await arena.read(claim.number)
-        if not state.is_open:
-            return state.is_ours
+        if state.is_ours and state.result != verdict.result:
+            raise InputError(
+                _REFUSED, f"The arena would not take the result, and has {state.result} in its place."
+            )
+        if state.is_open and sent_at and now < sent_at + REST_SETTLES_IN:
+            wait_seconds = (sent_at + REST_SETTLES_IN - now).total_seconds()
+            raise OutageError(
+                "ResultPending", "An earlier submission may still arrive. Wait for it.", wait_seconds
+            )
+        is_ours = (
+            await self._submit(arena, match, claim, verdict, before_rest) if state.is_open else state.is_ours
+        )
+        return (
+            Delivery(state="Delivered", message="The arena has the result.", at=now)
+            if is_ours
+            else superseded(now)
+        )
+
+    async def _submit(
+        self,
+        arena: ArenaClient,
+        match: Match,
+        claim: Claim,
+        verdict: Verdict,
+        before_rest: Callable[[], Awaitable[None]],
+    ) -> bool:
+        with tempfile.TemporaryDirectory(prefix="arena-delivery-") as folder:
+            submission = await self._submission(match, claim, verdict, Path(folder))
+            try:
+                return await arena.submit(submission, before_rest)
+            except InputError as error:
+                if error.reason == _REFUSED:
+                    # Only a result frees the token, and the bots that the match has locked.
+                    bare = Submission(claim.number, _IN_ITS_PLACE, None, None, (None, None), (None, None))
+                    await arena.submit(bare, before_rest)
+                raise
+
+    async def _submission(self, match: Match, claim: Claim, verdict: Verdict, folder: Path) -> Submission:
         outputs = match.status.outputs or Outputs()
         first, second = outputs.seats
-        with tempfile.TemporaryDirectory(prefix="arena-delivery-") as name:
-            folder = Path(name)
-            submission = Submission(
-                number=claim.number,
-                verdict=verdict,
-                replay=await self._fetch(outputs.replay, folder),
-                proxy_log=await self._fetch(outputs.proxy_log, folder),
-                logs=(await self._fetch(first.log, folder), await self._fetch(second.log, folder)),
-                data=(await self._fetch(first.data, folder), await self._fetch(second.data, folder)),
-            )
-            return await arena.submit(submission)
+        return Submission(
+            number=claim.number,
+            verdict=verdict,
+            replay=await self._fetch(outputs.replay, folder),
+            proxy_log=await self._fetch(outputs.proxy_log, folder),
+            logs=(await self._fetch(first.log, folder), await self._fetch(second.log, folder)),
+            data=(await self._fetch(first.data, folder), await self._fetch(second.data, folder)),
+        )
 
     async def _fetch(self, digest: Digest | None, folder: Path) -> Path | None:
         if digest is None:

@@ -11,19 +11,21 @@ from arena_core.attempt import Report
 from arena_core.errors import ExplainedError, InputError
 from arena_core.resources.game import Limits
 from arena_core.resources.match import MAX_ATTEMPTS, Attempt, Match
-from arena_core.units import seconds
-from arena_core.verdict import Fault, Reason, Verdict
+from arena_core.units import readable_size, seconds
+from arena_core.verdict import SEATS, Fault, Reason, Result, SeatNumber, Verdict
 from arena_operator.ports import Job, JobState
 
 DOWNLOAD_PATIENCE = timedelta(minutes=5)
 # For the proxy to unpack before the game and to store its files after it.
 _HANDLING_SECONDS = 15 * 60
 # Another attempt from the same inputs would end the same way.
-_HOPELESS = (Reason.BAD_SETTINGS, Reason.RUNTIME_MISSING)
+_HOPELESS = (Reason.BAD_SETTINGS, Reason.RUNTIME_MISSING, Reason.NO_ISOLATION)
+START_FAILURES = (Reason.IMAGE_PULL_FAILED, Reason.UNSCHEDULABLE, Reason.CONTAINER_FAILED)
+_POD_SECONDS = 30
 
 _POD_LOST = Verdict.platform_failed(Reason.POD_LOST, "The attempt was interrupted before it could report.")
 _NEVER_STARTED = Verdict.platform_failed(
-    Reason.UNSCHEDULABLE, "The pod did not start in time. Look at the Events of its Job and pod."
+    Reason.UNSCHEDULABLE, "The pod has not started. Look at the Events of its Job, and at any quota."
 )
 
 
@@ -34,6 +36,15 @@ class Observed:
     job: Job
     """The latest attempt's. It is read before the report, so an ended Job's report is never missed."""
     report: Report | None
+    behind: str | None = None
+    """The match that has this one's slot. Overlapping claims can take two matches for one token."""
+    has_game_changed: bool = False
+    """Whether the Game differs from the staged one. It is looked up only while a pod cannot start."""
+
+
+@dataclass(frozen=True)
+class Queue:
+    behind: str
 
 
 @dataclass(frozen=True)
@@ -54,6 +65,7 @@ class NoteStart:
 @dataclass(frozen=True)
 class Wait:
     trouble: Verdict | None = None
+    has_report: bool = False
 
 
 @dataclass(frozen=True)
@@ -83,13 +95,15 @@ class Finish:
     """Let go of the Job and, if an arena has the files, of those too."""
 
 
-Step = Stage | Launch | NoteStart | Wait | Abandon | RemoveJob | Record | Deliver | Finish
+Step = Queue | Stage | Launch | NoteStart | Wait | Abandon | RemoveJob | Record | Deliver | Finish
 
 
 def decide(seen: Observed) -> Step:
     status = seen.match.status
     if status.verdict:
         return Deliver() if seen.match.spec.claim and not status.delivery else Finish()
+    if seen.behind and not status.attempts:
+        return Queue(seen.behind)
     if status.inputs is None:
         return Stage()
     if not status.attempts:
@@ -99,12 +113,35 @@ def decide(seen: Observed) -> Step:
         # The old Job goes first, so that a slot never has two.
         return Launch(attempt.number + 1) if seen.job.state is JobState.ABSENT else RemoveJob(attempt.number)
 
-    limits = status.inputs.game.limits
-    ending = _ending(seen, attempt, limits)
-    if ending is None:
-        has_just_started = seen.job.state is JobState.RUNNING and not attempt.started_at
-        return NoteStart() if has_just_started else Wait(seen.job.trouble)
-    return Abandon(ending.verdict) if _earns_another_attempt(seen, ending.verdict, limits) else Record(ending)
+    return _decide_on_open_attempt(seen, attempt, status.inputs.game.limits)
+
+
+def _decide_on_open_attempt(seen: Observed, attempt: Attempt, limits: Limits) -> Step:
+    job, age_seconds = seen.job, (seen.now - attempt.launched_at).total_seconds()
+    ending = _ending(seen, age_seconds, limits)
+    if ending:
+        return (
+            Abandon(ending.verdict)
+            if _earns_another_attempt(seen, ending.verdict, limits)
+            else Record(ending)
+        )
+    if job.state is JobState.RUNNING and not attempt.started_at:
+        return NoteStart()
+    has_no_pod = job.state is JobState.STARTING and job.node is None and age_seconds > _POD_SECONDS
+    return Wait(job.trouble or (_NEVER_STARTED if has_no_pod else None), has_report=seen.report is not None)
+
+
+def is_stray(match: Match, attempt: int) -> bool:
+    """A leader that has fallen behind can create a Job that the match is already done with."""
+    return match.is_done or attempt < len(match.status.attempts)
+
+
+def may_take_a_changed_game(match: Match) -> bool:
+    """Nothing has been played yet, and the Game as it was staged may be why."""
+    attempts = match.status.attempts
+    return bool(attempts or match.status.reason) and all(
+        attempt.reason in START_FAILURES for attempt in attempts
+    )
 
 
 def attempt_seconds(limits: Limits) -> int:
@@ -124,28 +161,58 @@ def gives_up_staging(match: Match, error: ExplainedError, now: datetime) -> bool
     return error.reason == Reason.DOWNLOAD_FAILED and (is_refused or is_overdue)
 
 
-def _ending(seen: Observed, attempt: Attempt, limits: Limits) -> Report | None:
+def _ending(seen: Observed, age_seconds: float, limits: Limits) -> Report | None:
     report, job = seen.report, seen.job
-    if report:
-        # A clean report outranks the pod, which may die after writing it. A report of a fault does not:
-        # to the proxy, a drain looks like a crash.
-        is_overruled = job.trouble is not None and report.verdict.fault is not Fault.NONE
-        return report.but(verdict=job.trouble) if is_overruled else report
-    age_seconds = (seen.now - attempt.launched_at).total_seconds()
-    if job.state is JobState.STARTING and age_seconds > seconds(limits.start_timeout):
-        return Report(verdict=job.trouble or _NEVER_STARTED)
+    # A clean report outranks the pod, which may die after writing it.
+    if report and report.verdict.fault is Fault.NONE:
+        return report
     # A pod on a lost node is never seen to end.
     is_overdue = age_seconds > seconds(limits.start_timeout) + attempt_seconds(limits)
+    if job.overfull_seat:
+        name = seen.match.spec.seats[job.overfull_seat - 1].name
+        message = f"{name} filled its disk, which got the pod evicted."
+        verdict = Verdict.forfeited([job.overfull_seat], Reason.DISK_FULL, message)
+        return report.but(verdict=verdict) if report else Report(verdict=verdict)
+    if report:
+        weighed = _weighed(report.verdict, seen, limits, is_overdue)
+        return report.but(verdict=weighed) if weighed else None
+    is_late = age_seconds > seconds(limits.start_timeout) or seen.has_game_changed
+    if job.state is JobState.STARTING and is_late:
+        return Report(verdict=job.trouble or _NEVER_STARTED)
     if job.state in (JobState.ENDED, JobState.ABSENT) or is_overdue:
         return Report(verdict=job.trouble or _POD_LOST)
     return None
+
+
+def _weighed(reported: Verdict, seen: Observed, limits: Limits, is_overdue: bool) -> Verdict | None:
+    """To the proxy, a drain or an OOM kill looks like a launcher that its bot has killed."""
+    job = seen.job
+    if job.trouble:
+        return job.trouble
+    if reported.reason is not Reason.LAUNCHER_KILLED:
+        return reported
+    blamed: list[SeatNumber] = [seat for seat in SEATS if reported.fault in (f"seat{seat}", Fault.BOTH)]
+    if starved := [seat for seat in blamed if seat in job.out_of_memory]:
+        names = " and ".join(seen.match.spec.seats[seat - 1].name for seat in starved)
+        memory = limits.bot.memory_bytes
+        deed = f"went over its {readable_size(memory)} of memory" if memory else "used up its node's memory"
+        when = (
+            "before the game began"
+            if reported.result is Result.INITIALIZATION_ERROR
+            else f"at step {reported.steps}"
+        )
+        return reported.but(reason=Reason.OUT_OF_MEMORY, message=f"{names} {deed} {when}.")
+    is_unsettled = job.state is JobState.RUNNING or (job.settles_at is not None and seen.now < job.settles_at)
+    return None if is_unsettled and not is_overdue else reported
 
 
 def _earns_another_attempt(seen: Observed, verdict: Verdict, limits: Limits) -> bool:
     claim, attempts = seen.match.spec.claim, seen.match.status.attempts
     if not verdict.fault.is_ours or verdict.reason in _HOPELESS or (claim and seen.now > claim.deadline):
         return False
-    # An interruption says nothing against the match, so only the overall bound counts it.
+    # An interruption says nothing against the match. Nor does a pod that cannot start, and a claimed
+    # match is worth keeping until that is mended. Only the overall bound counts those.
+    excused = (Reason.POD_LOST, *(START_FAILURES if claim or seen.has_game_changed else ()))
     reasons = [*(attempt.reason for attempt in attempts[:-1]), verdict.reason]
-    failures = sum(reason is not Reason.POD_LOST for reason in reasons)
+    failures = sum(reason not in excused for reason in reasons)
     return failures < limits.attempts and len(attempts) < MAX_ATTEMPTS

@@ -3,8 +3,9 @@
 Every call may raise OutageError, to be tried again, or InputError, which waits for a person.
 """
 
-from collections.abc import Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
+from datetime import datetime
 from enum import Enum, auto
 from pathlib import Path
 from typing import Protocol
@@ -14,7 +15,7 @@ from arena_core.attempt import Assignment, Report
 from arena_core.resources.game import GameSpec
 from arena_core.resources.match import Match
 from arena_core.units import Digest
-from arena_core.verdict import Verdict
+from arena_core.verdict import SeatNumber, Verdict
 from caching_server.messages import Wanted
 
 
@@ -49,6 +50,13 @@ class Job:
     state: JobState = JobState.ABSENT
     trouble: Verdict | None = None
     """What the runtime can see and the proxy cannot, such as a drain or a failed image pull."""
+    node: str | None = None
+    overfull_seat: SeatNumber | None = None
+    """The seat whose volume got the pod evicted."""
+    out_of_memory: frozenset[SeatNumber] = frozenset()
+    """The seats whose containers the kernel killed."""
+    settles_at: datetime | None = None
+    """The proxy has ended, but until this time more may come to light about the other containers."""
 
 
 class Runtime(Protocol):
@@ -61,9 +69,14 @@ class Runtime(Protocol):
     async def remove(self, match: Match, attempt: int) -> None:
         """Stop and forget the attempt's Job, if there is one."""
 
+    async def attempts(self) -> list[tuple[str, int]]:
+        """The match's uid and the attempt's number, for every Job there is."""
+
 
 class Cache(Protocol):
     async def pin(self, owner: str, wanted: Wanted) -> Digest: ...
+
+    async def upload(self, owner: str, file: Path) -> Digest: ...
 
     async def download(self, digest: Digest, destination: Path) -> None: ...
 
@@ -86,8 +99,11 @@ class ArenaClient(Protocol):
 
     async def bot_files(self, bot_id: int) -> BotFiles: ...
 
-    async def submit(self, submission: Submission) -> bool:
-        """True once the arena has our result; False if the match has ended without it."""
+    async def submit(self, submission: Submission, before_rest: Callable[[], Awaitable[None]]) -> bool:
+        """True once the arena has our result; False if the match has ended without it.
+
+        Nothing is sent by REST unless `before_rest` has just returned.
+        """
 
 
 class Arenas(Protocol):
@@ -98,3 +114,5 @@ class Arenas(Protocol):
 class Games(Protocol):
     async def resolve(self, name: str) -> GameSpec:
         """Raise InputError if matches of this game cannot start."""
+
+    def example_bots(self, name: str) -> dict[str, Path]: ...

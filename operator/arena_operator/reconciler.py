@@ -1,9 +1,8 @@
 """Observes a match, and performs the step that the lifecycle chooses."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
-from typing import assert_never
 
 import structlog
 
@@ -14,8 +13,8 @@ from arena_core.verdict import Fault, Reason, Result, Verdict
 from arena_operator import lifecycle, status
 from arena_operator.delivery import Courier, superseded
 from arena_operator.events import Listener, events_between
-from arena_operator.lifecycle import Observed, Step
-from arena_operator.ports import Arenas, Cache, Games, Job, Records, Runtime
+from arena_operator.lifecycle import START_FAILURES, Observed, Step
+from arena_operator.ports import Arenas, Cache, Games, Job, JobState, Records, Runtime
 from arena_operator.staging import Stager
 from arena_operator.status import Hindrance
 from caching_server.tickets import Ticket
@@ -35,6 +34,12 @@ def utc_now() -> datetime:
 
 
 @dataclass(frozen=True)
+class Retention:
+    finished: timedelta = timedelta(days=1)
+    failed: timedelta = timedelta(days=7)
+
+
+@dataclass(frozen=True)
 class World:
     records: Records
     runtime: Runtime
@@ -46,6 +51,7 @@ class World:
     cache_key: str
     listener: Listener
     clock: Callable[[], datetime] = utc_now
+    retention: Retention = field(default_factory=Retention)
 
 
 class Reconciler:
@@ -54,54 +60,62 @@ class Reconciler:
         self._stager = Stager(world.games, world.arenas, world.cache)
         self._courier = Courier(world.arenas, world.cache)
 
-    async def advance(self, match: Match) -> tuple[Match, Step]:
+    async def advance(self, match: Match, behind: str | None = None) -> tuple[Match, Step]:
         """Take one step. An error that is raised has been written to the status first."""
+
+        async def before_rest() -> None:
+            # Conditional, so of two leaders only one gets past it.
+            nonlocal match
+            announced = match.status.but(rest_sent_at=self._world.clock())
+            match = await self._world.records.save_status(match.but(status=announced))
+
         try:
-            seen = await self._observe(match)
+            seen = await self._observe(match, behind)
             step = lifecycle.decide(seen)
-            new_status = await self._perform(step, match, seen.now)
+            if isinstance(step, lifecycle.Deliver):
+                delivery = await self._courier.deliver(match, seen.now, before_rest)
+                new_status = match.status.but(delivery=delivery)
+            else:
+                new_status = await self._perform(step, seen)
         except ExplainedError as error:
             await self._save(
                 match, match.status, Hindrance(error.reason, str(error), isinstance(error, InputError))
             )
             raise
-        trouble = step.trouble if isinstance(step, lifecycle.Wait) else None
-        hindrance = Hindrance(trouble.reason, trouble.message) if trouble else None
-        return await self._save(match, new_status, hindrance), step
+        return await self._save(match, new_status, _hindrance_of(step)), step
 
-    async def _observe(self, match: Match) -> Observed:
-        job, report = Job(), None
-        if match.status.attempts and not match.status.verdict:
+    async def _observe(self, match: Match, behind: str | None) -> Observed:
+        job, report, has_game_changed = Job(), None, False
+        if match.status.inputs and match.status.attempts and not match.status.verdict:
             attempt = match.status.attempts[-1]
             job = await self._world.runtime.observe(match, attempt.number)
             if not attempt.ended_at:
                 report = await self._world.cache.report(match.metadata.uid, attempt.number)
-        return Observed(match, self._world.clock(), job, report)
+            is_first_start = all(earlier.reason in START_FAILURES for earlier in match.status.attempts[:-1])
+            if job.trouble and job.state is JobState.STARTING and is_first_start:
+                has_game_changed = await self._stager.game_for(match) != match.status.inputs.game
+        return Observed(match, self._world.clock(), job, report, behind, has_game_changed)
 
-    async def _perform(self, step: Step, match: Match, now: datetime) -> MatchStatus:
+    async def _perform(self, step: Step, seen: Observed) -> MatchStatus:
+        match, now = seen.match, seen.now
+        placed = status.placed(match.status, seen.job.node)
         match step:
             case lifecycle.Stage():
                 return await self._stage(match, now)
             case lifecycle.Launch(attempt):
                 return await self._launch(match, attempt, now)
             case lifecycle.NoteStart():
-                return status.started(match.status, now)
-            case lifecycle.Wait():
-                return match.status
+                return status.started(placed, now)
             case lifecycle.Abandon(cause):
-                return status.ended(match.status, cause, now)
+                return status.ended(placed, cause, now)
             case lifecycle.RemoveJob(attempt):
                 await self._world.runtime.remove(match, attempt)
-                return match.status
             case lifecycle.Record(report):
-                return status.recorded(match, report, now)
-            case lifecycle.Deliver():
-                return match.status.but(delivery=await self._courier.deliver(match, now))
+                return status.recorded(match.but(status=placed), report, now)
             case lifecycle.Finish():
                 await self._let_go(match)
                 return match.status.but(finished_at=now)
-            case _:
-                assert_never(step)
+        return match.status
 
     async def _stage(self, match: Match, now: datetime) -> MatchStatus:
         try:
@@ -118,6 +132,8 @@ class Reconciler:
     async def _launch(self, match: Match, attempt: int, now: datetime) -> MatchStatus:
         inputs = match.status.inputs
         assert inputs is not None
+        if lifecycle.may_take_a_changed_game(match):
+            inputs = inputs.but(game=await self._stager.game_for(match))
         # Generous, since a Job may wait a long time for its turn.
         lifetime = timedelta(days=1, seconds=lifecycle.attempt_seconds(inputs.game.limits))
         ticket = Ticket(
@@ -134,7 +150,7 @@ class Reconciler:
             ticket=ticket.signed(self._world.cache_key),
         )
         await self._world.runtime.launch(match, assignment)
-        return status.launched(match.status, attempt, now)
+        return status.launched(match.status.but(inputs=inputs), attempt, now)
 
     async def _let_go(self, match: Match) -> None:
         if match.status.attempts:
@@ -153,6 +169,14 @@ class Reconciler:
             tell(event.message, reason=event.reason, attempt=len(new_status.attempts))
         self._world.listener(saved, events)
         return saved
+
+
+def _hindrance_of(step: Step) -> Hindrance | None:
+    if isinstance(step, lifecycle.Queue):
+        return Hindrance("WaitingForSlot", f"Its slot is still playing {step.behind}.")
+    if isinstance(step, lifecycle.Wait) and step.trouble:
+        return Hindrance(step.trouble.reason, step.trouble.message)
+    return None
 
 
 def keeps_its_files(match: Match) -> bool:

@@ -14,6 +14,7 @@ from arena_core.resources.arena import Arena, SlotStatus
 from arena_core.resources.match import Claim, Map, Match, MatchSpec, Seat, Source
 from arena_core.resources.meta import ObjectMeta
 from arena_core.units import seconds
+from arena_operator.gate import Gate
 from arena_operator.ports import ArenaClient
 from arena_operator.reconciler import World
 from arena_operator.supervisor import Supervisor
@@ -30,6 +31,7 @@ class Slot:
         *,
         world: World,
         supervisor: Supervisor,
+        gate: Gate,
         on_change: Callable[[SlotStatus], None],
     ) -> None:
         self.name = name
@@ -38,6 +40,7 @@ class Slot:
         self._arena = arena
         self._world = world
         self._supervisor = supervisor
+        self._gate = gate
         self._on_change = on_change
         self._changed = asyncio.Event()
         self._is_retiring = False
@@ -53,12 +56,12 @@ class Slot:
         self._changed.set()
 
     async def serve(self) -> None:
-        while not self._is_retiring:
+        while self._held() or not self._is_retiring:
             await self.play_one()
 
     async def play_one(self) -> Match | None:
         """Wait for a match, and see it through. None if it was deleted, or if the slot retired first."""
-        match = self._supervisor.held_by(self._arena.name, self.name) or await self._wait_for_a_match()
+        match = await self._wait_for_a_match()
         if match is None:
             return None
         self._become(SlotStatus(name=self.name, state="Busy", match=match.name))
@@ -66,7 +69,7 @@ class Slot:
 
     async def _wait_for_a_match(self) -> Match | None:
         backoff = self._backoff()
-        while not self._is_retiring:
+        while not ((held := self._held()) or self._is_retiring):
             self._changed.clear()
             asked_seconds = 0.0
             try:
@@ -85,14 +88,22 @@ class Slot:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._changed.wait(), max(asked_seconds, backoff.next_seconds()))
                 backoff = self._backoff()
-        return None
+        return held
+
+    def _held(self) -> Match | None:
+        return self._supervisor.held_by(self._arena.name, self.name)
 
     async def _claim(self) -> Match | None:
         if self._arena.spec.paused:
             return None
         await self._check_that_we_can_play()
-        claimed = await self._client.claim()
-        return await self._record(_match_for(self._arena, self.name, claimed)) if claimed else None
+        async with self._gate.permission(self._arena):
+            claimed = await self._client.claim()
+            if claimed is None:
+                return None
+            match = await self._record(_match_for(self._arena, self.name, claimed))
+            self._supervisor.take_up(match)
+            return match
 
     async def _check_that_we_can_play(self) -> None:
         """A claim cannot be undone, so it comes after everything that can be known beforehand."""

@@ -6,6 +6,7 @@ from typing import Literal
 
 from arena_client.api import Download, MatchState
 from arena_core.errors import InputError
+from arena_core.resources.game import GameSpec
 from arena_core.resources.match import MAX_SEED, Inputs, Match, SeatInputs, Source
 from arena_core.units import Digest
 from arena_core.verdict import Reason
@@ -26,8 +27,7 @@ class Stager:
         held = await self._client(match).read(spec.claim.number) if spec.claim else None
         if held and not held.is_open:
             return None
-        game = await self._games.resolve(spec.game)
-        settings = game.settings_with(spec.settings)
+        game = await self.game_for(match)
 
         wanted = [_wanted_map(match, held)]
         for seat in spec.seats:
@@ -37,11 +37,15 @@ class Stager:
             *(self._pin(match, file) for file in wanted)
         )
         return Inputs(
-            game=game.but(settings=settings),
+            game=game,
             seed=secrets.randbelow(MAX_SEED) if spec.seed is None else spec.seed,
             seats=[SeatInputs(zip=zip1, data=data1), SeatInputs(zip=zip2, data=data2)],
             map=map_file,
         )
+
+    async def game_for(self, match: Match) -> GameSpec:
+        game = await self._games.resolve(match.spec.game)
+        return game.but(settings=game.settings_with(match.spec.settings))
 
     async def _wanted(
         self, match: Match, held: MatchState | None, source: Source | None, kind: Literal["zip", "data"]

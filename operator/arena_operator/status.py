@@ -7,6 +7,7 @@ from arena_core.attempt import Report
 from arena_core.resources.match import Attempt, Match, MatchStatus, Phase
 from arena_core.resources.meta import Health, conditions_for
 from arena_core.verdict import SeatVerdict, Verdict
+from arena_operator.lifecycle import START_FAILURES
 
 
 class Hindrance(NamedTuple):
@@ -25,6 +26,10 @@ _PROGRESS = {
 
 def launched(status: MatchStatus, number: int, now: datetime) -> MatchStatus:
     return status.but(attempts=[*status.attempts, Attempt(number=number, launched_at=now)])
+
+
+def placed(status: MatchStatus, node: str | None) -> MatchStatus:
+    return _with_latest_attempt(status, node=node).but(node=node) if node else status
 
 
 def started(status: MatchStatus, now: datetime) -> MatchStatus:
@@ -48,6 +53,7 @@ def recorded(match: Match, report: Report, now: datetime) -> MatchStatus:
 def summarized(match: Match, status: MatchStatus, hindrance: Hindrance | None, now: datetime) -> MatchStatus:
     phase = _phase(status)
     health: Health
+    hindrance = hindrance or _lasting_hindrance(status, phase)
     if hindrance:
         health = "Stalled" if hindrance.needs_a_person else "Reconciling"
         reason, message = hindrance.reason, hindrance.message
@@ -64,6 +70,14 @@ def summarized(match: Match, status: MatchStatus, hindrance: Hindrance | None, n
         reason=None if reason == phase else str(reason),
         conditions=conditions_for(health, reason, message, previous=status.conditions, now=now),
     )
+
+
+def _lasting_hindrance(status: MatchStatus, phase: Phase) -> Hindrance | None:
+    """What kept one pod from starting is taken to hold until another has."""
+    ended = [attempt for attempt in status.attempts if attempt.ended_at]
+    if phase is Phase.STARTING and ended and ended[-1].reason in START_FAILURES:
+        return Hindrance(str(ended[-1].reason), str(ended[-1].message))
+    return None
 
 
 def _phase(status: MatchStatus) -> Phase:

@@ -1,7 +1,6 @@
 """Runs one task for each unfinished match. Watches only wake those tasks."""
 
 import asyncio
-import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -9,8 +8,10 @@ import structlog
 
 from arena_core.backoff import Backoff
 from arena_core.errors import ExplainedError, OutageError
-from arena_core.resources.match import Match
-from arena_operator.lifecycle import Wait
+from arena_core.resources.match import Match, Phase
+from arena_operator.breaker import is_operators
+from arena_operator.history import History
+from arena_operator.lifecycle import Queue, Step, Wait, is_stray
 from arena_operator.ports import ConflictError
 from arena_operator.reconciler import Reconciler, World, keeps_its_files
 
@@ -18,6 +19,7 @@ log = structlog.get_logger()
 
 # However silent the watches are, a waiting match is looked at this often.
 RECHECK_SECONDS = 20
+SETTLING_SECONDS = 2
 RENEWAL_SECONDS = 3600
 
 
@@ -33,6 +35,7 @@ class Supervisor:
         self._world = world
         self._reconciler = Reconciler(world)
         self._workers: dict[str, _Worker] = {}
+        self._history = History()
         self._renewal_due = 0.0
 
     async def aclose(self) -> None:
@@ -56,24 +59,48 @@ class Supervisor:
         self.take_up(match)
         return match if match.is_done else await asyncio.shield(self._workers[match.name].task)
 
+    def known_matches(self) -> list[Match]:
+        """Those that finished lately, oldest first, and then those in hand."""
+        return [
+            *self._history,
+            *(worker.match for worker in self._workers.values() if not worker.match.is_done),
+        ]
+
     def held_by(self, arena: str, slot: str) -> Match | None:
-        for worker in self._workers.values():
-            spec = worker.match.spec
-            if spec.arena == arena and spec.claim and spec.claim.slot == slot:
-                return worker.match
-        return None
+        """The match whose turn it is: the one that has begun, or else the oldest."""
+        held = [worker.match for worker in self._workers.values() if _slot_of(worker.match) == (arena, slot)]
+        return min(
+            held,
+            key=lambda match: (not match.status.attempts, str(match.metadata.creation_timestamp), match.name),
+            default=None,
+        )
 
     async def resync(self) -> None:
-        """Take up whatever was missed, and keep the files of standing Matches pinned."""
-        matches = await self._world.records.all()
-        for match in matches:
+        """Take up whatever was missed, clear away what is no longer needed, and keep the rest pinned."""
+        # Jobs first: one that is launched in between is then not mistaken for a stray.
+        attempts = await self._world.runtime.attempts()
+        matches = {match.metadata.uid: match for match in await self._world.records.all()}
+        self._history.note(matches.values())
+        for match in matches.values():
             self.take_up(match)
-        if time.monotonic() >= self._renewal_due:
+        for uid, attempt in attempts:
+            if uid in matches and is_stray(matches[uid], attempt):
+                await self._world.runtime.remove(matches[uid], attempt)
+        for match in filter(self._has_expired, matches.values()):
+            await self._world.records.delete(match)
+        now = asyncio.get_running_loop().time()
+        if now >= self._renewal_due:
             with suppress(OutageError):  # Pins last for days, and the next resync tries again.
-                await self._world.cache.renew(
-                    match.metadata.uid for match in matches if keeps_its_files(match)
-                )
-                self._renewal_due = time.monotonic() + RENEWAL_SECONDS
+                await self._world.cache.renew(uid for uid, match in matches.items() if keeps_its_files(match))
+                self._renewal_due = now + RENEWAL_SECONDS
+
+    def _has_expired(self, match: Match) -> bool:
+        """A Match that a person applied is theirs to delete, and a sync would only play it again."""
+        retention, finished_at = self._world.retention, match.status.finished_at
+        kept_for = retention.failed if match.status.phase is Phase.FAILED else retention.finished
+        return (
+            finished_at is not None and is_operators(match) and self._world.clock() > finished_at + kept_for
+        )
 
     async def _work(self, worker: _Worker) -> Match | None:
         name = worker.match.name
@@ -85,10 +112,14 @@ class Supervisor:
                 worker.woken.clear()
                 try:
                     match = await self._world.records.get(name)
-                    if match is None or (match := await self._advance(worker, match)).is_done:
-                        return match
+                    if match is None:
+                        return None
+                    step = await self._advance(worker, match)
+                    if worker.match.is_done:
+                        self._history.note([worker.match])
+                        return worker.match
                     backoff.reset()
-                    await self._wait_for_news(worker)
+                    await self._wait_for_news(worker, step)
                 except ConflictError:
                     continue
                 except ExplainedError as error:
@@ -101,24 +132,37 @@ class Supervisor:
                     await asyncio.sleep(backoff.next_seconds())
         finally:
             del self._workers[name]
+            if (slot := _slot_of(worker.match)) and (queued := self.held_by(*slot)):
+                self.wake(queued.name)
 
-    async def _advance(self, worker: _Worker, match: Match) -> Match:
-        """Take steps until the match is done or has to wait."""
+    async def _advance(self, worker: _Worker, match: Match) -> Step | None:
+        """Take steps until the match is done or has to wait, and return the last."""
         worker.match, step = match, None
-        while not (worker.match.is_done or isinstance(step, Wait)):
-            worker.match, step = await self._reconciler.advance(worker.match)
-        return worker.match
+        while not (worker.match.is_done or isinstance(step, Wait | Queue)):
+            slot = _slot_of(worker.match)
+            first = self.held_by(*slot) if slot and not worker.match.status.attempts else None
+            behind = first.name if first and first.name != match.name else None
+            worker.match, step = await self._reconciler.advance(worker.match, behind)
+        return step
 
-    async def _wait_for_news(self, worker: _Worker) -> None:
+    async def _wait_for_news(self, worker: _Worker, step: Step | None) -> None:
         match = worker.match
-        report = asyncio.create_task(
-            self._world.cache.report(match.metadata.uid, match.status.attempts[-1].number, wait=True)
-        )
-        woken = asyncio.create_task(worker.woken.wait())
+        news: list[asyncio.Task[object]] = [asyncio.create_task(worker.woken.wait())]
+        is_settling = isinstance(step, Wait) and step.has_report
+        if isinstance(step, Wait) and not is_settling:
+            report = self._world.cache.report(match.metadata.uid, match.status.attempts[-1].number, wait=True)
+            news.append(asyncio.create_task(report))
         try:
-            await asyncio.wait([report, woken], timeout=RECHECK_SECONDS, return_when=asyncio.FIRST_COMPLETED)
-            if report.done():
-                report.result()
+            patience_seconds = SETTLING_SECONDS if is_settling else RECHECK_SECONDS
+            arrived, _ = await asyncio.wait(
+                news, timeout=patience_seconds, return_when=asyncio.FIRST_COMPLETED
+            )
+            for task in arrived:
+                task.result()
         finally:
-            report.cancel()
-            woken.cancel()
+            for task in news:
+                task.cancel()
+
+
+def _slot_of(match: Match) -> tuple[str, str] | None:
+    return (str(match.spec.arena), match.spec.claim.slot) if match.spec.claim else None

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -13,6 +14,7 @@ from arena_operator.lifecycle import (
     Launch,
     NoteStart,
     Observed,
+    Queue,
     Record,
     RemoveJob,
     Stage,
@@ -118,3 +120,60 @@ STAGING = {
 @pytest.mark.parametrize(("claim", "error", "minutes", "gives_up"), STAGING.values(), ids=STAGING.keys())
 def test_when_staging_gives_up(claim, error, minutes, gives_up):
     assert gives_up_staging(a_match(claim=claim), error, NOW + timedelta(minutes=minutes)) is gives_up
+
+
+KILLED = Verdict.forfeited([2], Reason.LAUNCHER_KILLED, "Second lost its launcher.").but(steps=41)
+
+
+def with_job(observed, **facts):
+    return replace(observed, job=replace(observed.job, **facts))
+
+
+WEIGHED = {
+    "a killed launcher waits for the pod to say why": (seen(RUNNING, report=KILLED), Wait(has_report=True)),
+    "also just after the proxy has ended": (
+        with_job(seen(ENDED, report=KILLED), settles_at=NOW + timedelta(seconds=1)),
+        Wait(has_report=True),
+    ),
+    "with no other cause, the bot did it": (seen(ENDED, report=KILLED), record(KILLED)),
+    "the other seat's OOM kill is no excuse": (
+        with_job(seen(ENDED, report=KILLED), out_of_memory={1}),
+        record(KILLED),
+    ),
+    "its own is the reason": (
+        with_job(seen(RUNNING, report=KILLED), out_of_memory={2}),
+        record(
+            KILLED.but(reason="OutOfMemory", message="Second went over its 512 MiB of memory at step 41.")
+        ),
+    ),
+    "an eviction that names a seat is that seat's loss": (
+        with_job(seen(ENDED, DRAIN), overfull_seat=1),
+        record(Verdict.forfeited([1], Reason.DISK_FULL, "First filled its disk, which got the pod evicted.")),
+    ),
+    "unless the game was already over": (with_job(seen(ENDED, DRAIN, WIN), overfull_seat=1), record(WIN)),
+    "a surplus claim waits for its slot": (
+        replace(seen(is_open=False), behind="ladder-811"),
+        Queue("ladder-811"),
+    ),
+    "a claimed match outlasts pods that cannot start": (
+        seen(STARTING, NO_IMAGE, minutes=11, earlier=[Reason.IMAGE_PULL_FAILED] * 4, claim=CLAIM),
+        Abandon(NO_IMAGE),
+    ),
+    "one of no arena does not": (
+        seen(STARTING, NO_IMAGE, minutes=11, earlier=[Reason.IMAGE_PULL_FAILED] * 2),
+        record(NO_IMAGE),
+    ),
+    "a mended Game is tried at once": (
+        replace(seen(STARTING, NO_IMAGE), has_game_changed=True),
+        Abandon(NO_IMAGE),
+    ),
+}
+
+
+@pytest.mark.parametrize(("observed", "step"), WEIGHED.values(), ids=WEIGHED.keys())
+def test_what_only_the_platform_knows(observed, step):
+    assert decide(observed) == step
+
+
+def test_a_job_that_gets_no_pod_says_so_long_before_its_deadline():
+    assert "quota" in decide(seen(STARTING, minutes=1)).trouble.message

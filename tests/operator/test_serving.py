@@ -2,15 +2,18 @@
 
 import asyncio
 import itertools
-from contextlib import aclosing, asynccontextmanager
+from contextlib import aclosing, asynccontextmanager, closing
 from datetime import timedelta
 
+import httpx
 import pytest
 
 from arena_core.errors import InputError, OutageError
 from arena_core.resources.arena import Arena, ArenaSpec, Polling
+from arena_core.resources.match import Match
 from arena_core.resources.meta import ObjectMeta
 from arena_core.verdict import Reason, Verdict
+from arena_operator.gate import Gate
 from arena_operator.ports import ConflictError
 from arena_operator.reconciler import Reconciler
 from arena_operator.slot import Slot
@@ -18,8 +21,9 @@ from arena_operator.supervisor import Supervisor
 from caching_server import tickets
 
 from tests.support.matches import NOW, a_match
+from tests.support.simulation import Simulation
 from tests.support.waiting import soon
-from tests.support.world import Killed, Stage
+from tests.support.world import WIN, FakeArena, Killed, Stage
 
 ENGINE_CRASH = Verdict.game_failed(Reason.GAME_CRASHED, "The engine exited.")
 DELIVERED_WIN = [("Player1Win", ["replay", "log 1", "log 2", "data 1", None])]
@@ -51,6 +55,7 @@ async def operator(stage, arena=None):
             stage.client(),
             world=stage.world,
             supervisor=supervisor,
+            gate=Gate(stage.world, supervisor),
             on_change=lambda status: None,
         )
 
@@ -223,3 +228,116 @@ async def test_a_stale_writer_changes_nothing(stage):
     with pytest.raises(ConflictError):
         await Reconciler(stage.world).advance(stale)
     assert await stage.records.get(stale.name) == staged
+
+
+async def test_a_refused_result_is_replaced_by_an_error_which_frees_the_slot(stage):
+    stage.arena.refuses = {"Player1Win"}
+    match = await play_one(stage)
+    assert (match.status.verdict.result, match.status.reason) == ("Player1Win", "Undeliverable")
+    assert stage.arena.results[812] == [("Error", [None] * 5)]
+
+
+async def test_after_a_failure_of_ours_nothing_is_claimed_until_a_trial_has_gone_well(stage):
+    stage.arena.queue, stage.runtime.script = [812, 813], [ENGINE_CRASH] * 6
+    async with operator(stage) as slot:
+        serving = asyncio.create_task(slot.serve())
+        await soon(lambda: slot.status.reason == "MatchesFailing")
+        assert stage.arena.results[812][0][0] == "Error"
+        stage.now += timedelta(seconds=30)
+        await soon(lambda: "trial" in slot.status.message)
+        assert (stage.arena.queue, len(stage.runtime.launched)) == ([813], 6)
+        stage.now += timedelta(seconds=60)
+        await soon(lambda: stage.arena.results[813])
+        serving.cancel()
+    assert [job.seats[0].name for job in stage.runtime.launched] == [".."] * 3 + ["Greedy"] * 4 + [".."]
+
+
+async def test_a_surplus_claim_is_played_after_the_first_and_from_the_data_of_that_time(stage):
+    stage.runtime.script = [None]
+    async with playing(stage) as (_, task):
+        await soon(lambda: stage.runtime.launched)
+        first = await stage.records.get("ladder-812")
+        surplus = Match(
+            metadata=ObjectMeta(name="ladder-1"), spec=first.spec.but(claim=first.spec.claim.but(number=1))
+        )
+        task.cancel()
+    await stage.records.create(surplus)
+    async with operator(stage) as slot:
+        serving = asyncio.create_task(slot.serve())
+        await soon(lambda: "WaitingForSlot" in stage.events)
+        assert (await stage.records.get("ladder-1")).status.inputs is None
+        stage.runtime.report(stage.runtime.launched[0])
+        await soon(lambda: stage.arena.results[1])
+        serving.cancel()
+    assert (stage.arena.results[812], stage.runtime.most_at_once) == (DELIVERED_WIN, 1)
+
+
+async def test_finished_matches_go_first_failed_ones_later_and_applied_ones_never(stage):
+    applied = a_match().but(metadata=ObjectMeta(name="applied"))
+    stage.arena.queue, stage.runtime.script = [812, 813], [WIN, WIN, *[ENGINE_CRASH] * 3]
+    async with aclosing(Supervisor(stage.world)) as supervisor:
+        await supervisor.see_through(await stage.records.create(applied))
+        await play_one(stage)
+        await play_one(stage)
+        for hours, left in ((23, ["ladder-812", "ladder-813"]), (25, ["ladder-813"]), (169, [])):
+            stage.now = NOW + timedelta(hours=hours)
+            await supervisor.resync()
+            assert [match.name for match in await stage.records.all()] == ["applied", *left]
+
+
+def test_retries_back_off_with_jitter_honour_retry_after_and_outlast_a_long_outage_and_a_restart():
+    with closing(Simulation(leaders=1)) as world:
+        match = world.site.queue()
+        world.leaders[0].run_free()
+        world.loop.settle()
+        world.site.faults["node"] = [httpx.Response(429, headers={"Retry-After": "100"})]
+        world.site.faults["node"] += [httpx.Response(502) for _ in range(1000)]
+        world.runtime.report(*world.unreported_jobs())
+        asked_at = []
+        for second in range(1800):
+            asked = len(world.site.requests)
+            world.pass_time(1)
+            asked_at += [second] * (len(world.site.requests) > asked)
+        gaps = [later - earlier for earlier, later in itertools.pairwise(asked_at)]
+        assert gaps[0] >= 100
+        assert gaps[1] < 15 <= min(gaps[10:]) < max(gaps[10:]) <= 31
+
+        world.restart(0)
+        world.site.faults.clear()
+        world.leaders[0].run_free()
+        world.pass_time(1)
+        assert (match.times_rated, len(world.runtime.launched)) == (1, 1)
+        assert (match.received["replayFile"], match.data[0]) == (b"replay", b"data 1")
+
+
+def test_with_silent_watches_a_job_that_ends_is_noticed_within_twenty_seconds():
+    with closing(Simulation(leaders=1)) as world:
+        world.site.queue()
+        world.cache.wait_seconds = 1000
+        world.leaders[0].run_free()
+        world.loop.settle()
+        world.runtime.jobs.clear()
+        world.pass_time(20)
+        assert len(world.runtime.launched) == 2
+
+
+async def test_of_twelve_tokens_one_that_fails_and_one_that_hangs_hold_no_other_up(stage):
+    async def hang():
+        await asyncio.Event().wait()
+
+    async def fail():
+        raise OutageError("ArenaUnreachable", "502")
+
+    arenas = {f"slot-{number}": FakeArena() for number in range(12)}
+    for number, arena in enumerate(arenas.values()):
+        arena.queue = [100 + number, 200 + number]
+    arenas["slot-0"].claim, arenas["slot-1"].claim = hang, fail
+    stage.client = lambda arena, slot: arenas[slot]
+    async with aclosing(Supervisor(stage.world)) as supervisor:
+        parts = {"world": stage.world, "supervisor": supervisor, "gate": Gate(stage.world, supervisor)}
+        slots = [Slot(name, an_arena(), arena, **parts, on_change=print) for name, arena in arenas.items()]
+        serving = [asyncio.create_task(slot.serve()) for slot in slots]
+        await soon(lambda: stage.events.count("Delivered") == 20)
+        for task in serving:
+            task.cancel()
+    assert [len(arena.queue) for arena in arenas.values()] == [2, 2] + [0] * 10

@@ -15,12 +15,16 @@ import httpx
 import pytest
 import yaml
 
+from tests.support.command_line import EXAMPLES
 from tests.support.outside import REPOSITORY
 from tests.support.proxy import texts_in
 from tests.support.waiting import eventually
 
 API_VERSION = "arena-operator.dev/v1alpha1"
 ARENA_URL = "http://arena-server:8000"
+OPERATORS = "--selector=app.kubernetes.io/component=operator"
+# It takes so long to start that a test can catch its match being played.
+SLOW = f"import time\ntime.sleep(12)\n{(EXAMPLES['Random'] / 'run.py').read_text()}"
 
 
 class RefusedError(Exception):
@@ -77,8 +81,13 @@ class Namespace:
         ]
 
     def log(self, component):
-        lines = self.kubectl("logs", f"deployment/arena-{component}").splitlines()
+        lines = self.kubectl(
+            "logs", f"--selector=app.kubernetes.io/component={component}", "--tail=-1"
+        ).splitlines()
         return [json.loads(line) for line in lines]
+
+    def leader(self):
+        return eventually(lambda: self.get("lease", "arena-operator")["spec"].get("holderIdentity"))
 
     def server(self, *arguments, stdin=b""):
         command = ["exec", "--stdin", "deployment/arena-server", "--", "arenactl", "server", *arguments]

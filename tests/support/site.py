@@ -8,11 +8,12 @@ import math
 from base64 import b64decode
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import count
 from types import SimpleNamespace
 
 import httpx
-from graphql import build_schema, graphql_sync
+from graphql import ExecutionResult, build_schema, execute_sync, parse, validate
 
 from arena_client.api import ArenaApi, Submission
 from arena_core.verdict import Reason, Verdict
@@ -59,6 +60,12 @@ SCHEMA = build_schema("""
     }
 """)
 OPERATIONS = (*SCHEMA.query_type.fields, *SCHEMA.mutation_type.fields)
+
+
+@cache
+def _checked(query):
+    document = parse(query)
+    return document, validate(SCHEMA, document)
 
 
 def submission(number=1, verdict=WIN, **files):
@@ -203,7 +210,12 @@ class Site:
             requestUploadUrls=lambda _, input: {"uploads": [self._slot() for _ in range(input["count"])]},
             submitResult=lambda _, input: self._submit(input),
         )
-        result = graphql_sync(SCHEMA, body["query"], root, variable_values=body["variables"])
+        document, errors = _checked(body["query"])
+        result = (
+            ExecutionResult(None, errors)
+            if errors
+            else execute_sync(SCHEMA, document, root, variable_values=body["variables"])
+        )
         return httpx.Response(400 if result.data is None else 200, json=result.formatted)
 
     def _find(self, global_id):

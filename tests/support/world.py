@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import inspect
 from collections import defaultdict
 from contextlib import suppress
 
@@ -12,6 +13,7 @@ from arena_core.errors import InputError
 from arena_core.resources.game import GameSpec
 from arena_core.resources.match import Outputs, SeatOutputs
 from arena_core.verdict import Reason, Verdict
+from arena_games.catalog import find_game
 from arena_operator.local.records import FileRecords
 from arena_operator.ports import Job, JobState
 from arena_operator.reconciler import World
@@ -38,6 +40,9 @@ class Faults:
 
         class Faulty:
             def __getattr__(self, name):
+                if not inspect.iscoroutinefunction(getattr(part, name)):
+                    return getattr(part, name)
+
                 async def call(*arguments, **options):
                     faults.pass_a_moment()
                     if name in faults.standing:
@@ -64,6 +69,7 @@ class FakeArena:
         self.started_at = NOW
         self.results = defaultdict(list)
         self.cancelled = set()
+        self.refuses = set()
 
     async def identify(self):
         return Client(1, "client-1")
@@ -79,10 +85,15 @@ class FakeArena:
 
     async def read(self, number):
         bots = {bot: _files(bot) for bot in (1, 2)}
+        results = self.results[number]
         board = Download("https://files.example/board?Signature=secret")
-        return MatchState(self._is_open(number), bool(self.results[number]), None, bots, board)
+        return MatchState(
+            self._is_open(number), bool(results), results[0][0] if results else None, bots, board
+        )
 
-    async def submit(self, submission):
+    async def submit(self, submission, before_rest):
+        if submission.verdict.result in self.refuses:
+            raise InputError("ResultRefused", "Never.")
         if self._is_open(submission.number):
             files = (submission.replay, *submission.logs, *submission.data)
             contents = [file and file.read_text() for file in files]
@@ -109,6 +120,7 @@ class FakeCache:
         self.pins = defaultdict(set)
         self.reports = {}
         self.renewed = set()
+        self.wait_seconds = 0.05
         self.arrival = asyncio.Event()
 
     def store(self, owner, text):
@@ -120,6 +132,9 @@ class FakeCache:
     async def pin(self, owner, wanted):
         return wanted.digest or self.store(owner, wanted.url.partition("?")[0])
 
+    async def upload(self, owner, file):
+        return self.store(owner, file.name)
+
     async def download(self, digest, destination):
         if digest not in self.files:
             raise InputError("DownloadFailed", "Not held.")
@@ -129,7 +144,7 @@ class FakeCache:
         if wait and (owner, attempt) not in self.reports:
             self.arrival.clear()
             with suppress(TimeoutError):
-                await asyncio.wait_for(self.arrival.wait(), 0.05)
+                await asyncio.wait_for(self.arrival.wait(), self.wait_seconds)
         return self.reports.get((owner, attempt))
 
     async def renew(self, owners):
@@ -172,10 +187,20 @@ class FakeRuntime:
     async def remove(self, match, attempt):
         self.jobs.pop((match.metadata.uid, attempt), None)
 
+    async def attempts(self):
+        return list(self.jobs)
+
 
 class FakeGames:
+    def __init__(self):
+        self.spec = GameSpec(settings={"clock": "3+0"})
+        self.examples = find_game("chess").example_bots
+
     async def resolve(self, name):
-        return GameSpec(settings={"clock": "3+0"})
+        return self.spec
+
+    def example_bots(self, name):
+        return self.examples
 
 
 class Stage:
@@ -185,6 +210,7 @@ class Stage:
         self.faults = Faults()
         self.arena, self.cache, self.records = FakeArena(), FakeCache(), FileRecords(folder)
         self.runtime = FakeRuntime(self.cache)
+        self.games = FakeGames()
         self.events = []
         self.now = NOW
         wrap = self.faults.wrap
@@ -193,7 +219,7 @@ class Stage:
             runtime=wrap(self.runtime),
             cache=wrap(self.cache),
             arenas=self,
-            games=wrap(FakeGames()),
+            games=wrap(self.games),
             cache_url="http://cache",
             cache_key="key",
             listener=lambda match, events: self.events.extend(event.reason for event in events),

@@ -22,7 +22,9 @@ Json = dict[str, Any]
 REQUEST_SECONDS = 20
 PAGE_SIZE = 500
 _SERVICE_ACCOUNT = Path("/var/run/secrets/kubernetes.io/serviceaccount")
-_PREFIXES = {"jobs": "apis/batch/v1"} | dict.fromkeys(("arenas", "games", "matches"), f"apis/{API_VERSION}")
+_PREFIXES = {"jobs": "apis/batch/v1", "leases": "apis/coordination.k8s.io/v1"} | dict.fromkeys(
+    ("arenas", "games", "matches"), f"apis/{API_VERSION}"
+)
 
 
 class Cluster:
@@ -54,8 +56,11 @@ class Cluster:
         return await self._call("POST", kind, body=body, query=query, shrug_at=HTTPStatus.CONFLICT)
 
     async def replace_status(self, kind: str, body: Json) -> Json:
+        return await self.replace(kind, body, subresource="status")
+
+    async def replace(self, kind: str, body: Json, *, subresource: str = "") -> Json:
         """Conditional on the body's resourceVersion."""
-        name = f"{body['metadata']['name']}/status"
+        name = f"{body['metadata']['name']}/{subresource}"
         stored = await self._call("PUT", kind, name, body=body, shrug_at=HTTPStatus.NOT_FOUND)
         if stored is None:
             raise ConflictError

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from arena_client.api import ArenaApi
 from arena_core.errors import InputError
-from arena_core.resources.arena import Arena, ArenaStatus, SlotStatus
+from arena_core.resources.arena import Arena, ArenaStatus, AvoidedNode, SlotStatus
 from arena_core.resources.meta import Health, conditions_for
 from arena_operator.cluster.api import Cluster, Json
 from arena_operator.cluster.events import EventPoster
@@ -43,7 +43,9 @@ class ClusterArenas:
         for key in list(self._served):
             await self._drop(key)
 
-    async def sync(self, new_slot: Callable[[str, Arena, ArenaClient], Slot]) -> None:
+    async def sync(
+        self, new_slot: Callable[[str, Arena, ArenaClient], Slot], avoided: list[AvoidedNode]
+    ) -> None:
         """Make the slots agree with the Arenas and their Secrets, and write each Arena's status."""
         wanted = set()
         reports = []
@@ -56,7 +58,7 @@ class ClusterArenas:
                     wanted.add((arena.name, name))
             except InputError as error:
                 trouble = error
-            reports.append((body, _status(arena, slots, trouble)))
+            reports.append((body, _status(arena, slots, trouble).but(avoided_nodes=avoided)))
         for key, served in list(self._served.items()):
             if key not in wanted:
                 served.is_retiring = True
@@ -119,6 +121,9 @@ class ClusterArenas:
         if status == arena.status:
             return
         await self._cluster.replace_status("arenas", {**body, "status": status.to_wire()})
+        known = {node.name for node in arena.status.avoided_nodes}
+        flagged = [node for node in status.avoided_nodes if node.name not in known]
+        self._events.post(arena, [Event("NodeAvoided", node.message, is_warning=True) for node in flagged])
         was, now = arena.status.ready, status.ready
         if now and (was is None or was.reason != now.reason):
             self._events.post(

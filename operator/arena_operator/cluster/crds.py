@@ -49,6 +49,7 @@ def definitions() -> list[Json]:
             wide_columns={
                 "Game": ".spec.game",
                 "Slot": ".spec.claim.slot",
+                "Node": ".status.node",
                 "Delivery": ".status.delivery.state",
             },
         ),
@@ -99,6 +100,7 @@ def _definition(
                             for name, path in wide_columns.items()
                         ),
                     ],
+                    **({"selectableFields": [{"jsonPath": ".status.node"}]} if model is Match else {}),
                     "schema": {"openAPIV3Schema": schema},
                 }
             ],

@@ -1,5 +1,7 @@
 """Games on a cluster: the built-in ones, under whatever `Game` objects say."""
 
+from pathlib import Path
+
 from arena_core.errors import InputError
 from arena_core.resources.game import Game, GameSpec
 from arena_core.resources.match import Match, MatchSpec, Seat, Source
@@ -24,6 +26,9 @@ class ClusterGames:
 
     async def resolve(self, name: str) -> GameSpec:
         return await self._checked(name, await self._cluster.get("games", name))
+
+    def example_bots(self, name: str) -> dict[str, Path]:
+        return builtin_games()[name].example_bots if name in builtin_games() else {}
 
     async def report_on_all(self) -> None:
         for body in await self._cluster.list("games"):

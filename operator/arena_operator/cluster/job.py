@@ -1,5 +1,6 @@
 """The Job and the Secret of one attempt, as pure functions."""
 
+import copy
 import re
 from dataclasses import dataclass
 
@@ -17,6 +18,12 @@ from arena_operator.lifecycle import attempt_seconds
 MATCH_LABEL = f"{GROUP}/match"
 SLOT_LABEL = f"{GROUP}/slot"
 ARENA_LABEL = f"{GROUP}/arena"
+MATCH_LABELS = {"app.kubernetes.io/name": "arena-operator", "app.kubernetes.io/component": "match"}
+# Autoscalers would otherwise pick a node that a disruption budget then keeps them from emptying.
+_DO_NOT_DISRUPT = {
+    "cluster-autoscaler.kubernetes.io/safe-to-evict": "false",
+    "karpenter.sh/do-not-disrupt": "true",
+}
 
 USER = 65532
 PROXY_MEMORY = "384Mi"
@@ -52,7 +59,10 @@ def secret_for(match: Match, assignment: Assignment) -> Json:
 
 def job_for(match: Match, attempt: int, game: GameSpec, installation: Installation) -> Json:
     limits = game.limits
-    template = {"metadata": {"labels": _labels(match)}, "spec": _pod(match, attempt, game, installation)}
+    template = {
+        "metadata": {"labels": _labels(match), "annotations": _DO_NOT_DISRUPT},
+        "spec": _pod(match, attempt, game, installation),
+    }
     return {
         "apiVersion": "batch/v1",
         "kind": "Job",
@@ -65,6 +75,21 @@ def job_for(match: Match, attempt: int, game: GameSpec, installation: Installati
     }
 
 
+def away_from(nodes: list[str], job: Json) -> Json:
+    if not nodes:
+        return job
+    job = copy.deepcopy(job)
+    affinity = job["spec"]["template"]["spec"].setdefault("affinity", {}).setdefault("nodeAffinity", {})
+    required = affinity.setdefault(
+        "requiredDuringSchedulingIgnoredDuringExecution", {"nodeSelectorTerms": [{}]}
+    )
+    # Terms are alternatives, so each one of a pod patch's has to exclude the nodes.
+    for term in required["nodeSelectorTerms"]:
+        exclusions = [{"key": "metadata.name", "operator": "NotIn", "values": [node]} for node in nodes]
+        term.setdefault("matchFields", []).extend(exclusions)
+    return job
+
+
 def _metadata(match: Match, attempt: int) -> Json:
     owner = {"apiVersion": API_VERSION, "kind": "Match", "name": match.name, "uid": match.metadata.uid}
     return {
@@ -75,11 +100,7 @@ def _metadata(match: Match, attempt: int) -> Json:
 
 
 def _labels(match: Match) -> dict[str, str]:
-    labels = {
-        "app.kubernetes.io/name": "arena-operator",
-        "app.kubernetes.io/component": "match",
-        MATCH_LABEL: match.name,
-    }
+    labels = {**MATCH_LABELS, MATCH_LABEL: match.name}
     if claim := match.spec.claim:
         labels |= {ARENA_LABEL: _label_value(str(match.spec.arena)), SLOT_LABEL: _label_value(claim.slot)}
     return labels

@@ -1,14 +1,22 @@
 """What a Job and its pod say about an attempt. Their success or failure is never the result."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime, timedelta
 
-from arena_core.verdict import Reason, Verdict
+from arena_core.verdict import SEATS, Reason, Verdict
 from arena_operator.cluster.api import Json
 from arena_operator.ports import Job, JobState
 
 _IMAGE_TROUBLE = ("ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull")
 _CREATION_TROUBLE = ("CreateContainerError", "CreateContainerConfigError")
 _CANNOT_RUN = ("StartError", "ContainerCannotRun")
+# The kubelet reports each container in its own time, and an OOM kill's reason can come later still.
+_SETTLING = timedelta(seconds=15)
+_OVERFULL = re.compile(
+    r'EmptyDir volume "bot-([12])|Container bot-([12]) exceeded its local ephemeral storage'
+)
 
 
 def job_view(job: Json | None, pods: Sequence[Json]) -> Job:
@@ -21,6 +29,26 @@ def job_view(job: Json | None, pods: Sequence[Json]) -> Job:
         return Job(JobState.ENDED if has_had_its_pod else JobState.STARTING)
 
     pod = pods[0]
+    status = pod.get("status", {})
+    endings = {
+        found["name"]: found.get("state", {}).get("terminated", {})
+        for found in status.get("containerStatuses", [])
+    }
+    overfull = _OVERFULL.search(status.get("message", "")) if status.get("reason") == "Evicted" else None
+    proxy_ended_at = endings.get("proxy", {}).get("finishedAt")
+    is_settling = proxy_ended_at and status.get("phase") not in ("Succeeded", "Failed")
+    return replace(
+        _pod_view(pod),
+        node=pod.get("spec", {}).get("nodeName"),
+        overfull_seat=SEATS[int(overfull[1] or overfull[2]) - 1] if overfull else None,
+        out_of_memory=frozenset(
+            seat for seat in SEATS if endings.get(f"bot-{seat}", {}).get("reason") == "OOMKilled"
+        ),
+        settles_at=datetime.fromisoformat(proxy_ended_at) + _SETTLING if is_settling else None,
+    )
+
+
+def _pod_view(pod: Json) -> Job:
     status = pod.get("status", {})
     disruption = _condition(pod, "DisruptionTarget", "True") or {}
     if disruption or "deletionTimestamp" in pod["metadata"] or status.get("reason"):

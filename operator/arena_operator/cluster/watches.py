@@ -28,8 +28,10 @@ class Watcher(Protocol):
     def configuration_changed(self) -> None: ...
 
 
-async def watch(namespace: str, watcher: Watcher, serve: Callable[[], Coroutine[Any, Any, None]]) -> None:
-    """Run `serve` beside the watches, until SIGTERM or until either fails."""
+async def watch(
+    namespace: str, watcher: Watcher, loops: Callable[[], list[Coroutine[Any, Any, None]]]
+) -> None:
+    """Run the loops beside the watches, until SIGTERM or until any of them fails."""
     registry = _handlers(watcher)
     stop = asyncio.Event()
     serving: list[asyncio.Task[None]] = []
@@ -40,12 +42,14 @@ async def watch(namespace: str, watcher: Watcher, serve: Callable[[], Coroutine[
 
     @kopf.on.startup(registry=registry)
     async def start(**_: Any) -> None:
-        serving.append(asyncio.create_task(serve()))
-        serving[0].add_done_callback(lambda _: stop.set())
+        serving.extend(map(asyncio.create_task, loops()))
+        for task in serving:
+            task.add_done_callback(lambda _: stop.set())
 
     @kopf.on.cleanup(registry=registry)
     async def finish(**_: Any) -> None:
-        serving[0].cancel()
+        for task in serving:
+            task.cancel()
         await asyncio.wait(serving)
 
     await kopf.operator(

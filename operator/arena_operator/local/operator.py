@@ -13,6 +13,7 @@ from arena_core.resources.arena import Arena, SlotStatus
 from arena_core.resources.game import GameSpec
 from arena_games.catalog import GameFolder
 from arena_operator.events import Listener
+from arena_operator.gate import Gate
 from arena_operator.local.records import FileRecords
 from arena_operator.local.runtime import ProcessRuntime
 from arena_operator.ports import ArenaClient
@@ -20,6 +21,7 @@ from arena_operator.reconciler import World
 from arena_operator.slot import Slot
 from arena_operator.supervisor import Supervisor
 from caching_server.client import CacheClient
+from caching_server.origins import Origins
 from caching_server.server import running_cache
 
 
@@ -31,6 +33,9 @@ class _OneGame:
         if name != self.game.name:
             raise InputError("UnknownGame", f"This match plays {name}. Start again with --game {name}.")
         return self.game.spec
+
+    def example_bots(self, name: str) -> dict[str, Path]:
+        return self.game.example_bots
 
 
 class _Clients(dict[str | None, ArenaClient]):
@@ -47,6 +52,7 @@ class LocalOperator:
         self.records = world.records
         self.cache = cache
         self.supervisor = Supervisor(world)
+        self._gate = Gate(world, self.supervisor)
         self._world = world
         self._clients = clients
 
@@ -60,6 +66,7 @@ class LocalOperator:
             client,
             world=self._world,
             supervisor=self.supervisor,
+            gate=self._gate,
             on_change=on_change,
         )
 
@@ -72,6 +79,7 @@ async def local_operator(
     cache_bytes: int,
     listener: Listener,
     on_step: Callable[[str, int], None],
+    origins: Origins | None = None,
 ) -> AsyncIterator[LocalOperator]:
     """All state is in `folder`. After the slots are added, `supervisor.resync()` resumes what is there."""
     folder = folder.resolve()
@@ -79,7 +87,7 @@ async def local_operator(
     async with AsyncExitStack() as stack:
         stack.callback(_lock(folder).release)
         cache_url = await stack.enter_async_context(
-            running_cache(folder / "cache", capacity_bytes=cache_bytes, key=key)
+            running_cache(folder / "cache", capacity_bytes=cache_bytes, key=key, origins=origins)
         )
         cache = CacheClient(cache_url, key)
         stack.push_async_callback(cache.aclose)

@@ -1,7 +1,7 @@
 from arena_core.bots import BotType
 from arena_core.resources.game import GameSpec
 from arena_core.resources.match import Seat, Source
-from arena_operator.cluster.job import Installation, job_for
+from arena_operator.cluster.job import Installation, away_from, job_for
 
 from tests.support.matches import CLAIM, DIGEST, a_match
 
@@ -72,3 +72,15 @@ def test_a_pod_patch_adds_to_what_is_there():
     assert patched["bot-1"] == plain["bot-1"]
     for key in ("env", "volumeMounts"):
         assert patched["bot-2"][key] == plain["bot-2"][key] + bot[key]
+
+
+def test_avoiding_a_node_narrows_every_choice_that_a_pod_patch_gives():
+    pools = [{"matchExpressions": [{"key": "pool", "operator": "In", "values": [pool]}]} for pool in "ab"]
+    affinity = {
+        "nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": pools}}
+    }
+    job = job_for(a_match(), 1, GameSpec(pod_template={"spec": {"affinity": affinity}}), INSTALLED)
+    [required] = away_from(["bad"], job)["spec"]["template"]["spec"]["affinity"]["nodeAffinity"].values()
+    exclusion = {"matchFields": [{"key": "metadata.name", "operator": "NotIn", "values": ["bad"]}]}
+    assert required["nodeSelectorTerms"] == [{**pool, **exclusion} for pool in pools]
+    assert "matchFields" not in pools[0]

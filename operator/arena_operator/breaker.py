@@ -1,0 +1,115 @@
+"""Whether an arena's slots may claim, as a pure function of its matches.
+
+Every match that is claimed and cannot be played is lost to the ladder. So claiming stops at the first
+sign of trouble on our side, and a trial between example bots, which costs the ladder nothing, shows when
+the trouble is over.
+"""
+
+import itertools
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from arena_core.resources.arena import Arena
+from arena_core.resources.match import Map, Match
+from arena_core.units import seconds
+from arena_core.verdict import Fault, Reason, Verdict
+from arena_operator.history import blamed_bots
+from arena_operator.lifecycle import START_FAILURES
+
+MAX_DOUBLINGS = 3
+# How many cooldowns pass before a real match is risked: soon with no trial to go by, and rarely while
+# trials fail, in case it is the trial that is broken.
+COOLDOWNS_WITHOUT_TRIALS = 10
+COOLDOWNS_DESPITE_TRIALS = 120
+
+_CANNOT_START = (*START_FAILURES, "CacheFull", "Invalid", "Refused")
+
+
+@dataclass(frozen=True)
+class Hold:
+    reason: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Hold, and play this match of no arena's."""
+
+    hold: Hold
+    name: str
+    map: Map | None
+
+
+@dataclass(frozen=True)
+class Probe:
+    """One slot may claim. The others hold."""
+
+    hold: Hold
+
+
+def ruling(
+    arena: Arena, matches: Iterable[Match], now: datetime, *, has_examples: bool
+) -> Hold | Trial | Probe | None:
+    """`matches` has the finished ones oldest first. None lets every slot claim."""
+    ours = [match for match in matches if match.spec.arena == arena.name and is_operators(match)]
+    unfinished = [match for match in ours if not match.is_done]
+    for match in unfinished:
+        if match.status.reason in _CANNOT_START and match.status.ready:
+            return Hold(str(match.status.reason), f"{match.name} cannot start. {match.status.ready.message}")
+
+    played = [match for match in ours if match.is_done and _verdict(match).reason is not Reason.CANCELLED]
+    streak = list(
+        itertools.takewhile(lambda match: _verdict(match).fault is not Fault.NONE, reversed(played))
+    )
+    hold = _hold_for(streak, arena.spec.breaker.failing_bots)
+    if hold is None:
+        return None
+    cooldown = timedelta(seconds=seconds(arena.spec.breaker.cooldown))
+    trials = sum(match.spec.claim is None for match in streak)
+    if unfinished or now < _end(streak[0]) + cooldown * 2 ** min(trials, MAX_DOUBLINGS):
+        return hold
+    latest_real = next((match for match in streak if match.spec.claim), streak[-1])
+    if now >= _end(latest_real) + cooldown * (
+        COOLDOWNS_DESPITE_TRIALS if has_examples else COOLDOWNS_WITHOUT_TRIALS
+    ):
+        return Probe(hold)
+    if not has_examples:
+        return hold
+    # Every leader comes to the same name, so there is one trial. Its map is one that has worked, if any has.
+    name = f"{arena.name}-trial-{streak[0].metadata.uid[-6:]}"
+    return Trial(hold, name, _map_of(played[-len(streak) - 1] if len(played) > len(streak) else latest_real))
+
+
+def is_operators(match: Match) -> bool:
+    """Claimed or played as a trial, and not applied by a person."""
+    return match.spec.claim is not None or match.name.startswith(f"{match.spec.arena}-trial-")
+
+
+def _hold_for(streak: list[Match], failing_bots: int) -> Hold | None:
+    resumes = "Claiming resumes once a match plays cleanly."
+    for match in streak:
+        if (verdict := _verdict(match)).fault.is_ours:
+            return Hold("MatchesFailing", f"{match.name} failed: {verdict.message} {resumes}")
+    bots = sorted({bot for match in streak for bot in blamed_bots(match, _verdict(match).fault)})
+    if 0 < failing_bots <= min(len(bots), len(streak)):
+        names = ", ".join(bots[:5])
+        return Hold(
+            "BotsFailing", f"{len(bots)} bots have failed in a row ({names}). Check the bot image. {resumes}"
+        )
+    return None
+
+
+def _map_of(match: Match) -> Map | None:
+    digest = match.status.inputs.map if match.status.inputs else None
+    return Map(name=match.spec.map.name, digest=digest) if match.spec.map else None
+
+
+def _verdict(match: Match) -> Verdict:
+    assert match.status.verdict is not None
+    return match.status.verdict
+
+
+def _end(match: Match) -> datetime:
+    assert match.status.finished_at is not None
+    return match.status.finished_at

@@ -1,0 +1,162 @@
+"""Whatever is killed, stalled or lost, and in whatever order: one result for each match, and no Job left."""
+
+import random
+
+import httpx
+import pytest
+from hypothesis import HealthCheck, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
+
+from arena_core.verdict import Reason, Verdict
+
+from tests.support.simulation import Simulation
+from tests.support.site import LONG_NAMES, REST, Late
+
+LEADERS = st.sampled_from([0, 1])
+EFFECTS = ["launch", "getNextMatch", "create", "save_status", "remove", "submitResult", REST]
+VERDICTS = st.sampled_from(
+    [
+        Verdict.played(1, Reason.RULES, "Mate."),
+        Verdict.played(None, Reason.RULES, "Stalemate."),
+        Verdict.forfeited([1], Reason.CRASH, "It exited."),
+        Verdict.game_failed(Reason.GAME_CRASHED, "The engine exited."),
+    ]
+)
+SLOW_REPLY = Late(httpx.ReadTimeout("The gateway gave up."))
+
+
+class TwoLeaders(RuleBasedStateMachine):
+    def __init__(self, stall):
+        super().__init__()
+        self.stall = stall
+        random.seed(0)  # the jitter of retries
+        self.world = Simulation()
+
+    @initialize(by_rest=st.booleans(), overlap=st.booleans(), head_start=st.integers(0, 45))
+    def queue_two_matches(self, by_rest, overlap, head_start):
+        site = self.world.site
+        for _ in range(2):
+            site.queue(**({"names": LONG_NAMES} if by_rest else {}))
+        if (
+            by_rest
+        ):  # The site counts every REST submission that arrives while an earlier one is still at work.
+            site.faults[REST] += [SLOW_REPLY] * 2
+        if overlap:
+            site.faults["getNextMatch"].append(SLOW_REPLY)
+        if self.stall:
+            self.one_stalls_before(0, self.stall)
+            self.one_plays_on_while_the_other_stalls(1)
+        else:
+            self.both_go_on(head_start)
+
+    @rule(leader=LEADERS, effect=st.sampled_from(EFFECTS))
+    def one_stalls_before(self, leader, effect):
+        self.world.leaders[leader].go_on_until(effect)
+
+    @rule(leader=LEADERS, moments=st.integers(1, 30))
+    def one_goes_on(self, leader, moments):
+        self.world.leaders[leader].go_on(moments)
+
+    @rule(moments=st.integers(1, 60))
+    def both_go_on(self, moments):
+        for _ in range(moments):
+            for leader in self.world.leaders:
+                leader.go_on(1)
+
+    @rule(leader=LEADERS)
+    def one_plays_on_while_the_other_stalls(self, leader):
+        self.world.leaders[leader].go_on(50)
+        for job in self.world.unreported_jobs():
+            self.world.runtime.report(job)
+        self.world.loop.run_until_complete(self._wake(self.world.leaders[leader]))
+        self.world.leaders[leader].go_on(60)
+
+    @rule(leader=LEADERS)
+    def one_is_killed(self, leader):
+        self.world.restart(leader)
+
+    @rule(leader=LEADERS)
+    def a_reply_is_lost(self, leader):
+        self.world.leaders[leader].loses_next_reply = True
+
+    @rule()
+    def the_watches_catch_up(self):
+        for leader in self.world.leaders:
+            self.world.loop.run_until_complete(self._wake(leader))
+
+    @precondition(lambda self: self.world.unreported_jobs())
+    @rule(verdict=VERDICTS)
+    def a_job_reports(self, verdict):
+        self.world.runtime.report(self.world.unreported_jobs()[0], verdict)
+
+    @precondition(lambda self: self.world.runtime.jobs)
+    @rule()
+    def a_job_vanishes(self):
+        self.world.runtime.jobs.popitem()
+
+    # The risk that remains: a leader that stalls for minutes between announcing a submission and sending it.
+    @precondition(lambda self: not any(leader.is_about_to_send for leader in self.world.leaders))
+    @rule(seconds=st.sampled_from([1, 30, 130]))
+    def time_passes(self, seconds):
+        self.world.pass_time(seconds)
+
+    @invariant()
+    def no_result_is_doubled_or_changed(self):
+        assert all(match.times_rated <= 1 for match in self.world.site.matches.values())
+        assert all(len(results) == 1 for results in self.world.records.verdicts.values())
+
+    def teardown(self):
+        try:
+            self._run_undisturbed()
+            self.no_result_is_doubled_or_changed()
+            for number, match in self.world.site.matches.items():
+                status = self.world.records.matches[f"ladder-{number}"].status
+                assert (match.times_rated, match.result["type"]) == (1, status.verdict.result.upper())
+                assert status.delivery.state == "Delivered"
+            assert self.world.runtime.jobs == {}
+        finally:
+            self.world.close()
+
+    async def _wake(self, leader):
+        for match in self.world.records.matches.values():
+            leader.supervisor.take_up(match)
+            leader.supervisor.wake(match.name)
+
+    def _run_undisturbed(self):
+        world = self.world
+        for leader in world.leaders:
+            leader.run_free()
+        world.loop.settle()
+        quiet_rounds = 0
+        for _ in range(60):
+            is_done = all(match.is_done for match in world.records.matches.values())
+            quiet_rounds += is_done and all(match.result for match in world.site.matches.values())
+            if quiet_rounds > 2:
+                return
+            for job in world.unreported_jobs():
+                world.runtime.report(job)
+            world.pass_time(61)
+
+
+@pytest.fixture(autouse=True)
+def _restore_the_random_state():
+    state = random.getstate()
+    yield
+    random.setstate(state)
+
+
+@pytest.mark.parametrize("stall", [None, *EFFECTS])
+def test_two_leaders(stall):
+    """Few random runs would begin with a leader that falls a whole match behind, so those are asked for."""
+    limits = {"max_examples": 8 if stall else 40, "stateful_step_count": 30}
+    run_state_machine_as_test(
+        lambda: TwoLeaders(stall), settings=settings(**limits, suppress_health_check=list(HealthCheck))
+    )
