@@ -8,7 +8,7 @@ import httpx
 import pytest
 
 from tests.support.chess_games import legal_game
-from tests.support.cluster import ARENA_URL, Namespace, installed, ready, resource, unzipped
+from tests.support.cluster import ARENA_URL, OPERATORS, Namespace, installed, ready, resource, unzipped
 from tests.support.outside import stockfish_zip
 from tests.support.waiting import eventually
 
@@ -67,7 +67,7 @@ def delete_the_operator_while_stockfish_plays(cluster):
         return [match["metadata"]["name"] for match in matches if "Stockfish" in str(match["spec"]["seats"])]
 
     [match, *_] = eventually(being_played, seconds=120)
-    cluster.kubectl("delete", "pod", "--selector=app.kubernetes.io/component=operator", "--grace-period=1")
+    cluster.kubectl("delete", "pods", OPERATORS, "--grace-period=1")
     assert "verdict" not in cluster.get("match", match)["status"]
 
 

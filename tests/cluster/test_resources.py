@@ -6,48 +6,16 @@ import zipfile
 
 import pytest
 
-from arena_client.bot_zip import pack_folder
 from arena_core.resources.match import Match
 from arena_games.catalog import find_game
 
 from tests.support.chess_games import legal_game
-from tests.support.cluster import ARENA_URL, RefusedError, installed, ready, resource
+from tests.support.cluster import ARENA_URL, SLOW, RefusedError, ready, resource
+from tests.support.command_line import EXAMPLES
 from tests.support.matches import FULL_MATCH
 from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.timeout(400)
-
-EXAMPLES = find_game("chess").example_bots
-# It thinks for so long that a test can catch it playing.
-SLOW = f"import time\ntime.sleep(6)\n{(EXAMPLES['Random'] / 'run.py').read_text()}"
-
-
-@pytest.fixture(scope="module")
-def cluster():
-    with installed() as cluster:
-        cluster.server("add-examples")
-        yield cluster
-
-
-@pytest.fixture(scope="module")
-def cache(cluster):
-    return cluster.cache()
-
-
-@pytest.fixture
-def seat(cache, tmp_path):
-    """Puts an example bot, or a run.py, in the cache."""
-
-    def seat(name, source=None, **fields):
-        folder = EXAMPLES.get(name, tmp_path / name)
-        if source:
-            folder.mkdir()
-            (folder / "run.py").write_text(source)
-        pack_folder(folder, tmp_path / "bot.zip")
-        pinned = cache.post("/v1/owners/test/files", content=(tmp_path / "bot.zip").read_bytes())
-        return {"name": name, "zip": pinned.raise_for_status().json(), **fields}
-
-    return seat
 
 
 def stored(cache, digest):
@@ -111,23 +79,6 @@ def test_a_bot_that_cannot_start_makes_a_healthy_finished_match_with_one_attempt
         "StartFailed",
     )
     assert (status["phase"], len(status["attempts"])) == ("Finished", 1)
-
-
-def test_a_deleted_pod_is_played_again_and_no_bot_is_blamed(cluster, seat):
-    cluster.apply(resource("Match", "lost", game="chess", seats=[seat("Slow", SLOW), seat("Greedy")]))
-    cluster.wait_for("match", "lost", lambda match: match["status"].get("phase") == "Playing")
-    [pod] = cluster.all("pods", "--selector=arena-operator.dev/match=lost")
-    assert [container["name"] for container in pod["spec"]["containers"]] == [
-        "proxy",
-        "game",
-        "bot-1",
-        "bot-2",
-    ]
-    cluster.kubectl("delete", "pod", pod["metadata"]["name"], "--wait=false")
-
-    attempts = cluster.finished("lost")["attempts"]
-    assert [attempt["fault"] for attempt in attempts] == ["platform", "none"]
-    assert "PodLost" in cluster.events("lost")
 
 
 def test_deleting_a_running_match_takes_its_job_along(cluster, seat):
