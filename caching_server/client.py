@@ -12,11 +12,12 @@ from pydantic import ValidationError
 from arena_core.attempt import Report
 from arena_core.errors import ExplainedError, InputError, OutageError
 from arena_core.units import Digest
-from caching_server.messages import Failure, Pinned, Renewal, Wanted
+from caching_server.messages import Failure, Pinned, Renewal, Wanted, check_size
 
 CHUNK_BYTES = 2**20
 # The server bounds a download from an origin, and stays silent until that ends.
 _WHILE_FETCHING = httpx.Timeout(10, read=30 * 60)
+_SLOWEST_BUCKET_BYTES_PER_SECOND = 4 * 2**20
 
 
 class CacheClient:
@@ -43,8 +44,15 @@ class CacheClient:
         return Pinned.model_validate_json(body).digest
 
     async def upload(self, owner: str, file: Path) -> Digest:
-        size = {"Content-Length": str(file.stat().st_size)}
-        body = await self._call("POST", f"owners/{owner}/files", content=_chunks(file), headers=size)
+        size_bytes = file.stat().st_size
+        check_size(size_bytes)  # The server's refusal would be heard only after the whole file was sent.
+        body = await self._call(
+            "POST",
+            f"owners/{owner}/files",
+            content=_chunks(file),
+            headers={"Content-Length": str(size_bytes)},
+            timeout=httpx.Timeout(60, connect=5, read=60 + size_bytes / _SLOWEST_BUCKET_BYTES_PER_SECOND),
+        )
         return Pinned.model_validate_json(body).digest
 
     async def download(self, digest: Digest, destination: Path) -> None:

@@ -47,21 +47,21 @@ class _Download:
 
 
 class Fetcher:
-    def __init__(self, store: Store, only: Origins | None = None) -> None:
+    def __init__(self, store: Store, origins: Origins | None = None) -> None:
         self._store = store
-        self._only = only
+        self._origins = origins or Origins()
         self._downloads: dict[str, _Download] = {}
 
     @cached_property
     def _http(self) -> httpx.AsyncClient:
-        # httpx drops the Authorization header when a redirect leaves the origin.
         return httpx.AsyncClient(
             follow_redirects=True,
             timeout=60,
             headers={"Accept-Encoding": "identity"},
             # A cookie that one caller's URL earned must not open a file to the next caller.
             cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),
-            event_hooks={"request": [self._only.check] if self._only else []},
+            event_hooks={"request": [self._origins.check]},
+            limits=httpx.Limits(max_connections=100, max_keepalive_connections=0),
         )
 
     async def aclose(self) -> None:

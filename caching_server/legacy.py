@@ -7,7 +7,7 @@ says which file that is. The hashes that a file is remembered by are always take
 import asyncio
 import hashlib
 from collections.abc import AsyncIterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -19,13 +19,13 @@ from aiohttp import BodyPartReader, web
 from aiohttp.http import HttpProcessingError
 from pydantic import Field, StringConstraints
 
-from arena_core.errors import ExplainedError, OutageError
+from arena_core.errors import ExplainedError
 from arena_core.model import Model
 from arena_core.units import Digest
 from caching_server.fetcher import DOWNLOAD_SECONDS, Fetcher
 from caching_server.messages import Failure
 from caching_server.origins import OriginRefusedError, Origins
-from caching_server.store import Known, Store
+from caching_server.store import Known, Store, evicted
 
 CHUNK_BYTES = 2**20
 PART_BYTES = 8 * 2**20
@@ -39,6 +39,11 @@ _md5 = partial(hashlib.md5, usedforsecurity=False)
 class LegacyPort:
     port: int
     origins: Origins
+
+    def fetcher(self, store: Store) -> Fetcher:
+        """One of its own, so that these callers never share a download that carries a token."""
+        origins = replace(self.origins, setting="ARENA_CACHE_LEGACY_ORIGINS", allows_passwords=False)
+        return Fetcher(store, origins)
 
 
 class _Keyed(Model):
@@ -75,7 +80,7 @@ class LegacyRoutes:
         except ExplainedError as error:
             log.warning("legacy download refused", key=wanted.unique_key, cause=str(error))
             if isinstance(error, OriginRefusedError):
-                raise _refusal(web.HTTPForbidden, error.reason, str(error)) from None
+                raise _refusal(web.HTTPForbidden, "OriginRefused", str(error)) from None
             return web.Response(status=500)
         if not is_as_stated:
             log.warning("legacy download refused", key=wanted.unique_key, cause="The hash does not match.")
@@ -115,7 +120,7 @@ class LegacyRoutes:
         try:
             hashes = await asyncio.to_thread(_hashes, self._held(digest))
         except FileNotFoundError:
-            raise _evicted() from None
+            raise evicted() from None
         self._held(digest)  # It may have gone while it was being read.
         for md5 in hashes:
             self._store.remember(_address(key, md5), Known(md5, digest))
@@ -127,7 +132,7 @@ class LegacyRoutes:
     def _held(self, digest: Digest) -> Path:
         if file := self._store.use(digest):
             return file
-        raise _evicted()
+        raise evicted()
 
 
 def _address(key: str, md5: str) -> str:
@@ -161,10 +166,6 @@ async def _posted_file(request: web.Request) -> AsyncIterator[bytes]:
     except (ValueError, HttpProcessingError, TimeoutError):
         raise no_file from None
     raise no_file
-
-
-def _evicted() -> ExplainedError:
-    return OutageError("CacheFull", "A file was evicted as soon as it came. Raise ARENA_CACHE_SIZE.")
 
 
 def _refusal(kind: type[web.HTTPError], reason: str, message: str) -> web.HTTPError:

@@ -1,11 +1,23 @@
-"""The JSON bodies that the caching server and its client exchange."""
+"""The JSON bodies that the caching server and its client exchange, and the limit on a file."""
 
 from typing import Self
 
 from pydantic import model_validator
 
+from arena_core.errors import InputError
 from arena_core.model import Model
-from arena_core.units import Digest
+from arena_core.units import Digest, readable_size
+
+MAX_FILE_BYTES = 5 * 2**30
+"""Above the largest Bot Data, and the most that S3 takes in one request."""
+
+
+def check_size(size_bytes: int) -> None:
+    if size_bytes > MAX_FILE_BYTES:
+        raise InputError(
+            "DownloadFailed",
+            f"The cache takes no file over {readable_size(MAX_FILE_BYTES)}. Make it smaller.",
+        )
 
 
 class Wanted(Model):

@@ -2,32 +2,40 @@
 
 import asyncio
 import hmac
+import time
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager, closing, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
+import structlog
 from aiohttp import web
 from aiohttp.typedefs import Handler
 from pydantic import ValidationError
 
 from arena_core.attempt import Report
-from arena_core.errors import ExplainedError, InputError
+from arena_core.errors import ExplainedError, InputError, OutageError
 from arena_core.model import first_mistake
 from caching_server import tickets
 from caching_server.fetcher import Fetcher
+from caching_server.keepers import CHUNK_BYTES, BucketKeeper, DiskKeeper, Keeper
 from caching_server.legacy import LegacyPort, LegacyRoutes
 from caching_server.messages import Failure, Pinned, Renewal, Wanted
+from caching_server.origins import Origins
 from caching_server.store import Store
 
-CHUNK_BYTES = 2**20
+if TYPE_CHECKING:
+    from caching_server.bucket import Bucket
+
 REPORT_WAIT_SECONDS = 25
+REPORT_POLL_SECONDS = 1
 
 
 class _Routes:
-    def __init__(self, store: Store, fetcher: Fetcher, key: str) -> None:
+    def __init__(self, store: Store, keeper: Keeper, key: str) -> None:
         self._store = store
-        self._fetcher = fetcher
+        self._keeper = keeper
         self._key = key
         self._awaited_reports: WeakValueDictionary[tuple[str, int], asyncio.Event] = WeakValueDictionary()
 
@@ -43,12 +51,14 @@ class _Routes:
             web.post("/v1/renewals", self.renew),
         ]
 
-    async def download(self, request: web.Request) -> web.FileResponse:
+    async def download(self, request: web.Request) -> web.StreamResponse:
         digest = request.match_info["digest"]
         ticket = self._ticket(request)
         self._admit(request, by_ticket=ticket is not None and digest in ticket.inputs)
         if path := self._store.use(digest):
             return web.FileResponse(path)
+        if chunks := await self._keeper.read(digest):
+            return await _relay(request, chunks)
         raise _not_held(digest)
 
     async def upload(self, request: web.Request) -> web.Response:
@@ -56,7 +66,7 @@ class _Routes:
         ticket = self._ticket(request)
         self._admit(request, by_ticket=ticket is not None and ticket.owner == owner)
         digest = await self._store.add(request.content.iter_chunked(CHUNK_BYTES), request.content_length or 0)
-        self._store.pin(owner, digest)
+        await self._keeper.pin(owner, digest)
         return web.json_response(Pinned(digest=digest).to_wire())
 
     async def pin(self, request: web.Request) -> web.Response:
@@ -64,10 +74,8 @@ class _Routes:
         owner = request.match_info["owner"]
         wanted = Wanted.model_validate_json(await request.read())
         if wanted.digest is None:
-            digest = await self._fetcher.fetch(str(wanted.url), wanted.authorization, owner)
-        elif self._store.use(digest := wanted.digest):
-            self._store.pin(owner, digest)
-        else:
+            digest = await self._keeper.fetch(owner, str(wanted.url), wanted.authorization)
+        elif not await self._keeper.pin(owner, digest := wanted.digest):
             raise _not_held(digest)
         return web.json_response(Pinned(digest=digest).to_wire())
 
@@ -77,30 +85,32 @@ class _Routes:
         self._admit(request, by_ticket=ticket is not None and (ticket.owner, ticket.attempt) == attempt)
         report = await request.read()
         Report.model_validate_json(report)
-        self._store.add_report(*attempt, report)
-        if arrival := self._awaited_reports.get(attempt):
+        await self._keeper.add_report(*attempt, report)
+        if arrival := self._awaited_reports.pop(attempt, None):
             arrival.set()
         return web.Response(status=204)
 
     async def report(self, request: web.Request) -> web.Response:
         self._admit(request)
         attempt = _attempt(request)
-        if "wait" in request.query and self._store.report(*attempt) is None:
+        deadline = time.monotonic() + (REPORT_WAIT_SECONDS if "wait" in request.query else 0)
+        while not (report := await self._keeper.report(*attempt)):
+            if (left_seconds := deadline - time.monotonic()) <= 0:
+                return web.Response(status=204)
+            # A report that comes through another replica sets no event here.
             arrival = self._awaited_reports.setdefault(attempt, asyncio.Event())
             with suppress(TimeoutError):
-                await asyncio.wait_for(arrival.wait(), REPORT_WAIT_SECONDS)
-        if report := self._store.report(*attempt):
-            return web.json_response(body=report)
-        return web.Response(status=204)
+                await asyncio.wait_for(arrival.wait(), min(left_seconds, REPORT_POLL_SECONDS))
+        return web.json_response(body=report)
 
     async def release(self, request: web.Request) -> web.Response:
         self._admit(request)
-        self._store.release(request.match_info["owner"])
+        await self._keeper.release(request.match_info["owner"])
         return web.Response(status=204)
 
     async def renew(self, request: web.Request) -> web.Response:
         self._admit(request)
-        self._store.renew(Renewal.model_validate_json(await request.read()).owners)
+        await self._keeper.renew(Renewal.model_validate_json(await request.read()).owners)
         return web.Response(status=204)
 
     def _ticket(self, request: web.Request) -> tickets.Ticket | None:
@@ -113,6 +123,20 @@ class _Routes:
                 message="The cache refused this key or ticket. If its key has changed, restart the operator.",
             )
             raise web.HTTPForbidden(text=failure.to_json(), content_type="application/json")
+
+
+async def _relay(request: web.Request, chunks: AsyncIterator[bytes]) -> web.StreamResponse:
+    response = web.StreamResponse()
+    await response.prepare(request)
+    try:
+        async for chunk in chunks:
+            await response.write(chunk)
+    except OutageError as error:
+        # It is too late for a status, and a clean end would pass for the whole file.
+        structlog.get_logger().warning("download broke off", cause=str(error))
+        if request.transport:
+            request.transport.abort()
+    return response
 
 
 def _credential(request: web.Request) -> str:
@@ -170,17 +194,21 @@ async def running_cache(
     key: str,
     host: str = "127.0.0.1",
     port: int = 0,
+    origins: Origins | None = None,
+    bucket: "Bucket | None" = None,
     legacy: LegacyPort | None = None,
 ) -> AsyncIterator[str]:
     """Serve until the block ends. Yields the server's URL."""
     async with AsyncExitStack() as stack:
         store = stack.enter_context(closing(Store(folder, capacity_bytes)))
-        fetcher = await stack.enter_async_context(aclosing(Fetcher(store)))
-        runner = await _runner(stack, _Routes(store, fetcher, key).table())
+        fetcher = await stack.enter_async_context(aclosing(Fetcher(store, origins)))
+        keeper: Keeper = DiskKeeper(store, fetcher)
+        if bucket:
+            keeper = await stack.enter_async_context(BucketKeeper(store, fetcher, bucket).running())
+        runner = await _runner(stack, _Routes(store, keeper, key).table())
         await listen(runner, host, port)
         if legacy:
-            # A fetcher of its own, so that these callers never share a download that carries a token.
-            guarded = await stack.enter_async_context(aclosing(Fetcher(store, only=legacy.origins)))
+            guarded = await stack.enter_async_context(aclosing(legacy.fetcher(store)))
             legacy_runner = await _runner(stack, LegacyRoutes(store, guarded).table())
             await listen(legacy_runner, host, legacy.port, "ARENA_CACHE_LEGACY_PORT")
         yield f"http://{host or 'localhost'}:{runner.addresses[0][1]}"

@@ -19,6 +19,7 @@ from typing import NamedTuple
 
 from arena_core.errors import InputError, OutageError
 from arena_core.units import Digest, readable_size
+from caching_server.messages import check_size
 
 FORMAT_VERSION = 1
 PIN_SECONDS = 7 * 24 * 3600
@@ -72,6 +73,7 @@ class Store:
         return self._path(digest) if touched.rowcount and self._path(digest).exists() else None
 
     async def add(self, chunks: AsyncIterable[bytes], expected_bytes: int = 0) -> Digest:
+        check_size(expected_bytes)
         sha256 = hashlib.sha256()
         size = reserved = 0
         descriptor, draft = tempfile.mkstemp(dir=self._incoming)
@@ -80,6 +82,7 @@ class Store:
                 reserved += self._reserve(expected_bytes)
                 async for chunk in chunks:
                     size += len(chunk)
+                    check_size(size)
                     reserved += self._reserve(size - reserved)
                     sha256.update(chunk)
                     file.write(chunk)
@@ -90,7 +93,7 @@ class Store:
             self._taken_bytes += size if self._enter(digest, size) else 0
             return digest
         except OSError as error:
-            if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
                 raise
             raise OutageError(
                 "CacheFull",
@@ -204,6 +207,10 @@ class Store:
         for digest in on_disk.keys() - listed.keys():
             self._enter(digest, on_disk[digest])
         return sum(on_disk.values())
+
+
+def evicted() -> OutageError:
+    return OutageError("CacheFull", "A file was evicted as soon as it came. Raise ARENA_CACHE_SIZE.")
 
 
 def _open_index(folder: Path) -> sqlite3.Connection:

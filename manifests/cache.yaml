@@ -32,7 +32,7 @@ kind: Deployment
 metadata:
   name: arena-cache
 spec:
-  replicas: 1
+  replicas: 1 # More need a bucket: see docs/cache.md.
   strategy:
     type: Recreate
   selector:

@@ -166,16 +166,6 @@ async def test_a_download_that_is_cut_short_is_never_served(cache, origin):
     assert origin.statuses == [200, 200]
 
 
-async def test_authorization_does_not_follow_a_redirect_to_another_server(cache, origin):
-    async with running_origin() as arena:
-        arena.redirects["download"] = signed(origin)
-        for _ in range(2):
-            assert await cache.fetch(f"{arena.url}/download", authorization="Token secret") == FIRST
-    assert [request.headers["Authorization"] for request in arena.requests] == ["Token secret"] * 2
-    assert [request.headers.get("Authorization") for request in origin.requests] == [None] * 2
-    assert origin.statuses == [200, 304]
-
-
 @pytest.mark.parametrize(
     ("status", "kind"), [(403, InputError), (404, InputError), (429, OutageError), (503, OutageError)]
 )

@@ -35,10 +35,13 @@ async def eventually(condition):
 class Cache:
     """Keeps its port and its folder when it is stopped and started again."""
 
-    def __init__(self, scratch, capacity_bytes, legacy=None):
+    def __init__(self, scratch, capacity_bytes, legacy=None, *, origins=None, bucket=None):
+        scratch.mkdir(exist_ok=True)
         self.folder = scratch / "cache"
         self.capacity_bytes = capacity_bytes
         self.legacy = legacy
+        self.origins = origins
+        self.bucket = bucket
         self.url = "http://127.0.0.1:0"
         self._scratch = scratch
         self._running = AsyncExitStack()
@@ -53,7 +56,13 @@ class Cache:
     async def start(self):
         port = urlsplit(self.url).port
         server = running_cache(
-            self.folder, capacity_bytes=self.capacity_bytes, key=KEY, port=port, legacy=self.legacy
+            self.folder,
+            capacity_bytes=self.capacity_bytes,
+            key=KEY,
+            port=port,
+            origins=self.origins,
+            bucket=self.bucket,
+            legacy=self.legacy,
         )
         self.url = await self._running.enter_async_context(server)
         self.client = self.client_with(KEY)
