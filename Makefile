@@ -4,7 +4,7 @@ PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3
 BIN := .venv/bin
 export AWS_EC2_METADATA_DISABLED := true
 
-.PHONY: demo test lint test-slow test-servers test-cluster bench-memory format generate constraints
+.PHONY: demo test lint test-slow test-servers test-cluster bench-memory chaos format generate constraints
 
 demo: .venv/.product
 	@$(BIN)/arenactl demo --exit
@@ -29,6 +29,9 @@ lint: .venv/.tools
 
 test-cluster: .venv/.tools
 	tests/cluster/run $(BIN)/pytest tests/cluster --verbose
+
+chaos: .venv/.tools
+	tests/cluster/run $(BIN)/pytest tests/chaos --capture=no --tb=short
 
 format: .venv/.tools
 	$(BIN)/ruff check --fix

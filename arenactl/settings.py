@@ -8,7 +8,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from arena_core.errors import InputError
 from arena_core.resources.meta import HttpUrl
-from arena_core.units import Size
+from arena_core.units import Duration, Size
 
 
 class Settings(BaseSettings):
@@ -30,6 +30,8 @@ class Settings(BaseSettings):
     namespace: str | None = None
     image: str | None = None
     pod_name: str | None = None
+    keep_finished: Duration = "24h"
+    keep_failed: Duration = "168h"
 
 
 def read_settings() -> Settings:
