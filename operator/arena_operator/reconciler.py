@@ -149,6 +149,8 @@ class Reconciler:
             cache_url=self._world.cache_url,
             ticket=ticket.signed(self._world.cache_key),
         )
+        if attempt > 1:  # A Job that someone else deleted leaves its Secret behind.
+            await self._world.runtime.remove(match, attempt - 1)
         await self._world.runtime.launch(match, assignment)
         return status.launched(match.status.but(inputs=inputs), attempt, now)
 

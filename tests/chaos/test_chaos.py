@@ -49,7 +49,7 @@ class Vandal:
         turns = zip(itertools.cycle(services), itertools.repeat(self.pod), itertools.repeat(self.job))
         deadline = time.monotonic() + PATIENCE_SECONDS
         for deed in itertools.chain.from_iterable(turns):
-            if time.monotonic() > deadline or (is_done() and len(self.deeds) >= len(services)):
+            if time.monotonic() > deadline or (self.deeds["lease"] and is_done()):
                 return
             with suppress(RefusedError, IndexError):  # Its victim may be gone already.
                 deed()
@@ -191,11 +191,11 @@ def test_nothing_is_lost_doubled_wrongly_blamed_or_left_behind(tmp_path):
             eventually(lambda: not leftovers(cluster), seconds=120, pause=2)
         counts = audit(cluster, cluster.http("arena-server", 8000, f"Token {staff}"))
 
-        repeats = sum(
-            max(0, len(match["status"].get("attempts", [])) - 1) for match in cluster.all("matches")
-        )
+        attempts = [match["status"].get("attempts", []) for match in cluster.all("matches")]
+        repeats = Counter(attempt["message"] for of_match in attempts for attempt in of_match[:-1])
         dropped = sum("dropped" in line for line in cluster.log("relay"))
-        print(f"\n{MATCHES} matches in {minutes:.1f} minutes, with {repeats} attempts repeated.")
+        print(f"\n{MATCHES} matches in {minutes:.1f} minutes, with {repeats.total()} attempts repeated.")
+        print(f"Their causes: {dict(repeats)}")
         print(f"Deleted: {dict(vandal.deeds)}. Replies dropped: {dropped}.")
         print(", ".join(f"{count} {name}" for name, count in counts.items()))
         assert not any(counts.values())

@@ -32,3 +32,14 @@ def seat(cache, tmp_path):
         return {"name": name, "zip": pinned.raise_for_status().json(), **fields}
 
     return seat
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    """The namespace is deleted after the run, so what it shows of a failure is taken now."""
+    report = yield
+    if report.failed and (cluster := item.funcargs.get("cluster")):
+        shown = cluster.kubectl("get", "matches,pods", "--output=wide")
+        shown += cluster.kubectl("get", "events", "--field-selector=type=Warning")
+        report.sections.append(("the cluster", shown))
+    return report

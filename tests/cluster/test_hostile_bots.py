@@ -6,6 +6,7 @@ from arena_games.catalog import find_game
 
 from tests.support.cluster import resource, unzipped
 from tests.support.confinement import EVERYTHING, outcomes, probing
+from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.timeout(400)
 
@@ -67,6 +68,8 @@ def test_hostile_bots_fail_and_earn_no_further_attempt(cluster, cache, seat):
     def logs(status):
         return unzipped(cache.get(f"/v1/files/{status['outputs']['seats'][0]['log']}"))
 
+    # A kubelet refuses a pod whose room is still taken by one that is ending, which costs an attempt.
+    eventually(lambda: not cluster.all("pods", "--selector=app.kubernetes.io/component=match"))
     address = cluster.get("service", "arena-cache")["spec"]["clusterIP"]
     small = {"cpuRequest": "50m"}
     chess = {**CHESS.spec.to_wire(), "limits": {"bot": {**small, "disk": "8Mi"}, "engine": small}}
@@ -98,7 +101,9 @@ def test_hostile_bots_fail_and_earn_no_further_attempt(cluster, cache, seat):
     burglary, hoard, gatecrash, open_house = statuses
 
     faults = [[attempt["fault"] for attempt in status["attempts"]] for status in statuses]
-    assert faults == [["none"], ["seat1"], ["none"], ["none"]], [status["verdict"] for status in statuses]
+    assert faults == [["none"], ["seat1"], ["none"], ["none"]], str(
+        [status["attempts"] for status in statuses]
+    )
     assert hoard["verdict"]["reason"] == "DiskFull"
     for status in (burglary, gatecrash):
         assert [seat["isolation"] for seat in status["verdict"]["seats"]] == [EVERYTHING] * 2

@@ -18,6 +18,10 @@ pytestmark = pytest.mark.timeout(300)
 WIN = Verdict.played(1, Reason.RULES, "Mate.")
 
 
+def now():
+    return datetime.now(UTC).strftime("%FT%TZ")
+
+
 class Nodes:
     def __init__(self, cluster, cache):
         self.cluster, self.cache = cluster, cache
@@ -55,8 +59,7 @@ class Nodes:
         [pod] = eventually(
             lambda: [pod for pod in self.cluster.all("pods", selector) if pod["spec"].get("nodeName")]
         )
-        now = datetime.now(UTC).strftime("%FT%TZ")
-        states = {name: {"terminated": {**how, "finishedAt": now}} for name, how in (ended or {}).items()}
+        states = {name: {"terminated": {**how, "finishedAt": now()}} for name, how in (ended or {}).items()}
         common = {"image": "x", "imageID": "x", "ready": False, "restartCount": 0}
         containers = [
             {"name": name, "state": states.get(name, {"running": {}}), **common}
@@ -105,7 +108,7 @@ def test_an_oom_kill_that_is_reported_late_is_still_the_reason(cluster, nodes):
 def test_a_lost_node_costs_no_bot_anything(nodes):
     nodes.start("lost-node")
     lost = {"type": "DisruptionTarget", "status": "True", "reason": "DeletionByTaintManager"}
-    nodes.set_status("lost-node", conditions=[lost])
+    nodes.set_status("lost-node", conditions=[{**lost, "lastTransitionTime": now()}])
     nodes.set_status("lost-node", attempt=2)
     nodes.report("lost-node", WIN, attempt=2)
     assert nodes.outcome("lost-node") == ("Player1Win", [("platform", "PodLost"), ("none", "Rules")])
