@@ -70,11 +70,13 @@ def ruling(
     if unfinished or now < _end(streak[0]) + cooldown * 2 ** min(trials, MAX_DOUBLINGS):
         return hold
     latest_real = next((match for match in streak if match.spec.claim), streak[-1])
+    # A trial fetches nothing from the arena, so it cannot show that downloads work again.
+    can_try = has_examples and all(_verdict(match).reason is not Reason.DOWNLOAD_FAILED for match in streak)
     if now >= _end(latest_real) + cooldown * (
-        COOLDOWNS_DESPITE_TRIALS if has_examples else COOLDOWNS_WITHOUT_TRIALS
+        COOLDOWNS_DESPITE_TRIALS if can_try else COOLDOWNS_WITHOUT_TRIALS
     ):
         return Probe(hold)
-    if not has_examples:
+    if not can_try:
         return hold
     # Every leader comes to the same name, so there is one trial. Its map is one that has worked, if any has.
     name = f"{arena.name}-trial-{streak[0].metadata.uid[-6:]}"

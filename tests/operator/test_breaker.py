@@ -18,6 +18,7 @@ ARENA = Arena(
 VERDICTS = {
     ".": Verdict.played(1, Reason.RULES, "Mate."),
     "!": Verdict.game_failed(Reason.GAME_CRASHED, "The engine exited."),
+    "#": Verdict.platform_failed(Reason.DOWNLOAD_FAILED, "Refused."),
     "?": Verdict.platform_failed(Reason.POD_LOST, "Drained."),
 }
 
@@ -65,6 +66,7 @@ CASES = {
     "and so does one failure of ours": (played("..!"), 0, ("Hold", "MatchesFailing")),
     "after the cooldown comes a trial": (played("ABC"), 30, ("Trial", "BotsFailing")),
     "but not while a match is running": (played("ABC") + hindered("x"), 30, ("Hold", "BotsFailing")),
+    "nor for a failed download, which it could not show": (played("#"), 30, ("Hold", "MatchesFailing")),
     "a clean trial ends the hold": (played("ABC") + played(".", is_trial=True), 0, None),
     "a failed one doubles the wait": (
         played("!") + played("!", is_trial=True),
