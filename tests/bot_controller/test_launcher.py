@@ -19,8 +19,8 @@ import pytest
 from arena_operator.launcher import PYTHON_OPTIONS, launcher_zipapp
 from bot_controller.messages import Order
 
-from tests.support.cache import eventually
 from tests.support.proxy import is_running
+from tests.support.waiting import soon
 
 PYTHON = os.environ.get("LAUNCHER_PYTHON", sys.executable)
 MIB = 2**20
@@ -175,7 +175,7 @@ async def test_a_killed_launcher_takes_its_child_with_it(launcher):
     launcher.order("import os; print(os.getpid(), flush=True); input()")
     child = int(launcher.stdout.readline())
     launcher.process.kill()
-    assert await eventually(lambda: not is_running(child))
+    assert await soon(lambda: not is_running(child))
 
 
 EXCESSES = {

@@ -8,7 +8,8 @@ from arena_core.errors import InputError, OutageError
 from caching_server.fetcher import Fetcher, unsigned
 from caching_server.store import Store
 
-from tests.support.cache import digest_of, eventually, running_origin
+from tests.support.cache import digest_of, running_origin
+from tests.support.waiting import soon
 
 FIRST, SECOND = digest_of(b"first"), digest_of(b"second")
 
@@ -88,7 +89,7 @@ async def test_a_file_evicted_while_it_is_revalidated_is_fetched_again(cache, or
     await cache.client.release("earlier")
     origin.gate.clear()
     fetch = asyncio.create_task(cache.fetch(signed(origin)))
-    await eventually(lambda: len(origin.requests) == 2)
+    await soon(lambda: len(origin.requests) == 2)
     await cache.put(bytes(cache.capacity_bytes), "filler")
     await cache.client.release("filler")
     origin.gate.set()
@@ -104,7 +105,7 @@ async def twelve_callers(fetcher, origin, signature="valid", authorization=None)
         asyncio.create_task(fetcher.fetch(*request, f"match-{number}"))
         for number, request in enumerate(requests)
     ]
-    await eventually(lambda: origin.requests)
+    await soon(lambda: origin.requests)
     return callers
 
 
@@ -148,11 +149,11 @@ async def test_a_download_outlives_the_caller_that_began_it(fetcher, origin):
 async def test_a_failure_is_logged_even_if_nobody_waits_for_it(cache, origin):
     origin.gate.clear()
     caller = asyncio.create_task(cache.fetch(signed(origin, "expired")))
-    await eventually(lambda: origin.requests)
+    await soon(lambda: origin.requests)
     caller.cancel()
     with capture_logs() as logs:
         origin.gate.set()
-        [entry] = await eventually(lambda: logs)
+        [entry] = await soon(lambda: logs)
     assert "403" in entry["cause"]
 
 

@@ -11,9 +11,10 @@ import pytest
 from caching_server.legacy import PART_BYTES, LegacyPort
 from caching_server.origins import OriginRefusedError, Origins
 
-from tests.support.cache import KEY, Cache, digest_of, eventually, running_origin
+from tests.support.cache import KEY, Cache, digest_of, running_origin
 from tests.support.command_line import free_port
 from tests.support.outside import shared
+from tests.support.waiting import soon
 
 
 def md5(content):
@@ -138,7 +139,7 @@ async def test_weakness_a_wrong_download_under_one_key_corrupts_no_other(old, or
 async def test_weakness_simultaneous_misses_share_one_download(old, origin):
     origin.download_gate.clear()
     replies = asyncio.gather(*(old.download(signature=n) for n in range(12)))
-    await eventually(lambda: origin.statuses.count(206) == 12)
+    await soon(lambda: origin.statuses.count(206) == 12)
     origin.download_gate.set()
     assert [reply.content for reply in await replies] == [b"first"] * 12
     assert old.downloads == 1
@@ -214,7 +215,7 @@ async def test_weakness_a_key_and_a_hash_alone_yield_no_private_bot(old, origin,
 async def test_weakness_a_refused_url_does_not_share_anothers_download(old, origin):
     origin.download_gate.clear()
     honoured = asyncio.create_task(old.download())
-    await eventually(lambda: len(origin.requests) == 2)
+    await soon(lambda: len(origin.requests) == 2)
     assert (await old.download(signature="expired")).status_code == 500
     origin.download_gate.set()
     assert (await honoured).content == b"first"

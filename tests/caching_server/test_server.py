@@ -11,7 +11,8 @@ from arena_core.verdict import Reason, Verdict
 from caching_server.messages import Wanted
 from caching_server.server import running_cache
 
-from tests.support.cache import KEY, digest_of, eventually, ticket
+from tests.support.cache import KEY, digest_of, ticket
+from tests.support.waiting import soon
 
 WIN, TIE = (Report(verdict=Verdict.played(winner, Reason.RULES, "Over.")) for winner in (1, None))
 INPUT, OTHER = digest_of(b"input"), digest_of(b"other")
@@ -46,9 +47,9 @@ async def test_an_upload_that_breaks_off_leaves_nothing(cache):
     _, writer = await asyncio.open_connection("127.0.0.1", urlsplit(cache.url).port)
     headers = f"Host: 127.0.0.1\r\nAuthorization: Bearer {KEY}\r\nContent-Length: 1000"
     writer.write(f"POST /v1/owners/match/files HTTP/1.1\r\n{headers}\r\n\r\nhalf".encode())
-    await eventually(lambda: any(cache.folder.glob("*/*")))
+    await soon(lambda: any(cache.folder.glob("*/*")))
     writer.close()
-    await eventually(lambda: not any(cache.folder.glob("*/*")))
+    await soon(lambda: not any(cache.folder.glob("*/*")))
     assert await cache.put(bytes(1000)) == digest_of(bytes(1000))
 
 

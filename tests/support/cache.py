@@ -25,13 +25,6 @@ def ticket(*, owner="match", attempt=1, inputs=(), lifetime=timedelta(hours=1), 
     return Ticket(owner=owner, attempt=attempt, inputs=list(inputs), expires_at=expires_at).signed(key)
 
 
-async def eventually(condition):
-    async with asyncio.timeout(30):
-        while not (value := condition()):  # noqa: ASYNC110
-            await asyncio.sleep(0.01)
-    return value
-
-
 class Cache:
     """Keeps its port and its folder when it is stopped and started again."""
 

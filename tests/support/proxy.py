@@ -15,7 +15,8 @@ from arena_operator.local.runtime import ProcessRuntime
 from arena_operator.ports import JobState
 
 from tests.support.bot_zips import make_zip
-from tests.support.cache import eventually, ticket
+from tests.support.cache import ticket
+from tests.support.waiting import soon
 
 # An engine's script can use these. Its replay is everything that it heard from the proxy.
 ENGINE_PRELUDE = """
@@ -173,7 +174,7 @@ class Matches:
         await self.runtime.remove(self._match, self._attempt)
 
     async def finish(self):
-        await eventually(lambda: len(self._ended) == self._attempt)
+        await soon(lambda: len(self._ended) == self._attempt)
         job = await self.runtime.observe(self._match, self._attempt)
         assert (job.state, job.trouble) == (JobState.ENDED, None)
         return await self.played()

@@ -13,7 +13,7 @@ def eventually(look, seconds=60, pause=0.1):
     return value
 
 
-async def soon(look, seconds=20):
+async def soon(look, seconds=30):
     deadline = time.monotonic() + seconds
     while not (value := look()):
         assert time.monotonic() < deadline, f"still {value!r} after {seconds} s"

@@ -14,8 +14,8 @@ from arena_client.proxy.workspace import Place, Workspace
 from arena_core.resources.game import GameSpec
 from arena_core.resources.match import Seat
 
-from tests.support.cache import eventually
 from tests.support.proxy import is_running
+from tests.support.waiting import soon
 
 
 @pytest.mark.parametrize("answers", [1, 100], ids=["in mid-game", "while a bot is saving"])
@@ -29,7 +29,7 @@ async def test_cancelling_reports_nothing_and_leaves_no_process(matches, tmp_pat
         await matches.assign(bot, bot, engine=engine, limits={"exitTimeout": "20s"}, isolation="off")
     )
     # Three launchers, the engine, and two bots with a child each.
-    await eventually(lambda: len(list(pids.iterdir())) == 8)
+    await soon(lambda: len(list(pids.iterdir())) == 8)
     await matches.cancel()
     assert [pid.name for pid in pids.iterdir() if is_running(pid.name)] == []
     assert await matches.cache.client.report("match", 1) is None
@@ -39,7 +39,7 @@ async def test_cancelling_reports_nothing_and_leaves_no_process(matches, tmp_pat
 async def test_a_cache_that_restarts_before_and_during_the_game_loses_nothing(matches, tmp_path):
     async def start_once_it_is_missed():
         with capture_logs() as logs:
-            await eventually(lambda: any(entry["event"] == "waiting for the cache" for entry in logs))
+            await soon(lambda: any(entry["event"] == "waiting for the cache" for entry in logs))
         await matches.cache.start()
 
     bot = f"answer(1); wait_for('{tmp_path}/go'); Path('data/memory').write_text('new'); answer()"
@@ -47,7 +47,7 @@ async def test_a_cache_that_restarts_before_and_during_the_game_loses_nothing(ma
     await matches.cache.stop()
     await matches.launch(assignment)
     await start_once_it_is_missed()
-    await eventually(lambda: matches.steps)
+    await soon(lambda: matches.steps)
     await matches.cache.stop()
     (tmp_path / "go").touch()
     await start_once_it_is_missed()
@@ -81,7 +81,7 @@ async def bot_and_launcher(places):
     """A seat, and the launcher's end of its socket."""
     bot = Bot(1, Seat(name="One"), Seat(name="Two"), places[1], GameSpec())
     connecting = asyncio.create_task(bot.launcher.connect())
-    await eventually(places[1].socket.exists)
+    await soon(places[1].socket.exists)
     with socket.socket(socket.AF_UNIX) as launcher:
         launcher.connect(str(places[1].socket))
         await connecting
