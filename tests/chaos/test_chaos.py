@@ -131,6 +131,13 @@ def start_the_ladder(cluster, folder):
     cluster.apply(resource("Arena", "chaos", **arena))
 
 
+def relay_log(cluster):
+    """Its own lines, without aiohttp's complaints about callers that were killed in mid-request."""
+    return [
+        json.loads(line) for line in cluster.kubectl("logs", "relay").splitlines() if line.startswith('{"')
+    ]
+
+
 def audit(cluster, site):
     matches, page = [], {"next": "/api/matches/?limit=100"}
     while page["next"]:
@@ -154,7 +161,7 @@ def audit(cluster, site):
     surplus_games = remembered - sum(
         "Learner" in (result["bot1_name"], result["bot2_name"]) for result in played
     )
-    accepted = Counter(line["accepted"] for line in cluster.log("relay") if "accepted" in line)
+    accepted = Counter(line["accepted"] for line in relay_log(cluster) if "accepted" in line)
     assert accepted, "the relay saw no result"
     return {
         "lost": MATCHES - sum(map(bool, map(is_whole, played))) + max(0, -surplus_games),
@@ -193,7 +200,7 @@ def test_nothing_is_lost_doubled_wrongly_blamed_or_left_behind(tmp_path):
 
         attempts = [match["status"].get("attempts", []) for match in cluster.all("matches")]
         repeats = Counter(attempt["message"] for of_match in attempts for attempt in of_match[:-1])
-        dropped = sum("dropped" in line for line in cluster.log("relay"))
+        dropped = sum("dropped" in line for line in relay_log(cluster))
         print(f"\n{MATCHES} matches in {minutes:.1f} minutes, with {repeats.total()} attempts repeated.")
         print(f"Their causes: {dict(repeats)}")
         print(f"Deleted: {dict(vandal.deeds)}. Replies dropped: {dropped}.")
