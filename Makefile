@@ -13,7 +13,7 @@ test: lint
 	$(BIN)/pytest --numprocesses auto --dist loadfile --quiet -m 'not slow'
 
 test-slow: .venv/.tools
-	$(BIN)/pytest --numprocesses 2 --quiet -m slow tests/arenactl
+	$(BIN)/pytest --numprocesses 3 --dist worksteal --quiet -m slow
 
 test-servers: .venv/.tools
 	$(BIN)/pytest --quiet tests/servers

@@ -4,6 +4,7 @@ from enum import StrEnum
 from typing import Literal
 
 Race = Literal["T", "Z", "P", "R"]
+Isolation = Literal["preferred", "required", "off"]
 
 
 class BotType(StrEnum):

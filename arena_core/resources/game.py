@@ -3,13 +3,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from arena_core.bots import BotType
+from arena_core.bots import BotType, Isolation
 from arena_core.errors import InputError
 from arena_core.model import Model
 from arena_core.resources.meta import Image, Resource, Settings, Status
 from arena_core.units import Cores, Duration, Size, SizeOrUnlimited, byte_count
-
-Isolation = Literal["preferred", "required", "off"]
 
 
 class Engine(Model):

@@ -4,8 +4,7 @@ from typing import Annotated
 
 import typer
 
-from arena_core.bots import BotType, Race
-from arena_core.resources.game import Isolation
+from arena_core.bots import BotType, Isolation, Race
 from arenactl.commands.options import (
     GameOption,
     JsonOption,

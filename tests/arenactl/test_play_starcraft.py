@@ -13,6 +13,8 @@ from tests.support.command_line import arenactl, assert_one_line
 from tests.support.outside import shared
 from tests.support.starcraft_bots import burny_bot, java_bot, native_bot, node_bot
 
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(300)]
+
 LADDER_ARGUMENTS = r"--GamePort (\d+) --LadderServer 127\.0\.0\.1 --StartPort \1 --OpponentId ([-0-9a-f]{36})"
 
 
@@ -90,14 +92,13 @@ def test_a_survivor_that_needs_five_seconds_saves_its_data(play, tmp_path):
 
 
 # The official client's test bots, each in seat 2 and under default settings. The attacker's row is above.
-SLOW = [pytest.mark.slow, pytest.mark.timeout(240)]
 TEST_BOTS = {
     "idle": ("idle", "idle", "Tie", 0),
     "leaves on step 5": ("leave", "idle", "Player1Win", 0),
     "raises on step 0": ("raise0", "attack", "Player2Crash", 3),
     "raises on step 5": ("raise5", "attack", "Player2Crash", 3),
-    "sleeps on step 5": pytest.param("sleep", "attack", "Player2TimeOut", 3, marks=SLOW),
-    "never connects": pytest.param(None, "attack", "InitializationError", 3, marks=SLOW),
+    "sleeps on step 5": ("sleep", "attack", "Player2TimeOut", 3),
+    "never connects": (None, "attack", "InitializationError", 3),
 }
 
 

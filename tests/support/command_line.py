@@ -19,7 +19,7 @@ def environment(**variables):
 def arenactl(*arguments, cwd=None, **variables):
     command = [*ARENACTL, *map(str, arguments)]
     return subprocess.run(
-        command, cwd=cwd, env=environment(**variables), capture_output=True, text=True, timeout=200
+        command, cwd=cwd, env=environment(**variables), capture_output=True, text=True, timeout=280
     )
 
 

@@ -12,6 +12,8 @@ from tests.support.outside import program, shared
 from tests.support.starcraft_bots import burny_bot, java_bot, native_bot, node_bot
 from tests.support.starcraft_bots_engine import GAME, connection, engine_program
 
+pytestmark = pytest.mark.slow
+
 RUN_PY = [sys.executable, "run.py"]
 IDLER = (GAME.example_bots["Idler"], RUN_PY)
 RUSHER = (GAME.example_bots["Rusher"], RUN_PY)
