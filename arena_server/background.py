@@ -34,11 +34,13 @@ def repeating(name: str, every_seconds: float, work: Callable[[threading.Event],
 
 @contextmanager
 def in_the_background() -> Iterator[None]:
-    from arena_server.ladder import leases, upkeep  # They need an open arena.
+    from arena_server.files import sweeping  # They need an open arena.
+    from arena_server.ladder import leases, upkeep
     from arena_server.watching import webhooks
 
     with (
         repeating("webhooks", webhooks.POLL_SECONDS, webhooks.send_what_is_due),
         repeating("upkeep", leases.tick_seconds(), lambda _: upkeep.keep_up()),
+        repeating("sweep", sweeping.EVERY_SECONDS, lambda _: sweeping.sweep()),
     ):
         yield

@@ -19,6 +19,7 @@ _FORMS = {
     "lease": "a duration of a second or more. Write it like 90s or 3m",
     "max_bot_zip": "a size. Write it like 50Mi or 1Gi",
     "url": "an address. Write it like https://arena.example",
+    "bucket_url": "an address. Write it like https://s3.example",
     "sign_up": "true or false",
 }
 
@@ -39,6 +40,8 @@ class Options(BaseSettings):
     bucket: str | None = None
     """An S3 bucket, in place of the files in that folder."""
     bucket_prefix: str = ""
+    bucket_url: HttpUrl | None = None
+    """Where the public finds the bucket's server. With it, files go straight there and back."""
     url: HttpUrl | None = None
     """Where the public finds it. Behind HTTPS, sign-ins need this."""
     proxies: str | None = None

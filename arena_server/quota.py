@@ -1,6 +1,9 @@
 from dataclasses import astuple, dataclass
 from typing import Self
 
+MAX_FILE_BYTES = 5 * 2**30
+"""Of a result's files, and of staff's maps. It is what the cache takes, and what S3 copies at once."""
+
 
 @dataclass(frozen=True)
 class Quota:

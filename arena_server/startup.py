@@ -77,8 +77,12 @@ def _use_storage(options: Options) -> None:
     if options.bucket:
         from arena_server.files.bucket import BucketStorage  # boto3 is large, and a folder does without it.
 
-        storage = bucket = BucketStorage(options.bucket, options.bucket_prefix)
-        bucket.check()
+        storage = bucket = BucketStorage(options.bucket, options.bucket_prefix, options.bucket_url)
+        bucket.connect()
+    elif options.bucket_url:
+        raise InputError(
+            "BadSettings", "ARENA_SERVER_BUCKET_URL is set with no bucket. Set ARENA_SERVER_BUCKET too."
+        )
     default_storage._wrapped = storage  # type: ignore[attr-defined]
 
 

@@ -99,7 +99,11 @@ async def _put(connection: Connection, url: httpx.URL, content: Content) -> bool
         headers = {"Content-Length": str(file.seek(0, io.SEEK_END))}
         file.seek(0)
         response = await connection.send("PUT", url, headers=headers, content=_chunks(file))
-    if response.status_code not in (HTTPStatus.OK, HTTPStatus.REQUEST_ENTITY_TOO_LARGE):
+    # S3 says so under status 400.
+    is_too_large = response.status_code == HTTPStatus.REQUEST_ENTITY_TOO_LARGE or (
+        "<Code>EntityTooLarge</Code>" in response.text
+    )
+    if response.status_code != HTTPStatus.OK and not is_too_large:
         raise OutageError(
             "UploadFailed",
             f"The arena's file store refused an upload (status {response.status_code}). "

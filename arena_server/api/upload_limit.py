@@ -25,13 +25,12 @@ from django.template.loader import render_to_string
 from arena_core.units import readable_size
 from arena_server.files.signing import signature_trouble
 from arena_server.hosting import transfers
+from arena_server.quota import MAX_FILE_BYTES
 
 if TYPE_CHECKING:
     from arena_server.models import User
 
 TINY_BYTES = 64 * 2**10
-# For a result's files, and for staff's maps. It is what the cache takes.
-MAX_BYTES = 5 * 2**30
 UPLOADS_AN_AUTHOR = 4
 
 _AUTHORS = ("/graphql/", "/api/bots/", "/my/bots/")
@@ -95,8 +94,8 @@ def _check_large(scope: HTTPScope, size_bytes: int) -> "User | None":
             raise _RefusedError(403, "Only an active match client's token can send a request this large.")
     elif not ((user := _sender(scope)) and user.is_staff):
         raise _RefusedError(413, _TOO_LARGE)
-    if size_bytes > MAX_BYTES:
-        raise _RefusedError(413, f"File too large. Size should not exceed {readable_size(MAX_BYTES)}.")
+    if size_bytes > MAX_FILE_BYTES:
+        raise _RefusedError(413, f"File too large. Size should not exceed {readable_size(MAX_FILE_BYTES)}.")
     return None
 
 

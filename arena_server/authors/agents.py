@@ -15,7 +15,7 @@ from arena_core.bots import BotType
 from arena_games.agent.recipe import CHOICE_FILE, STRATEGY_FILE, Recipe, agent_files, has_agent
 from arena_games.catalog import builtin_games
 from arena_server.authors.games import open_games
-from arena_server.files.sending import opened
+from arena_server.files.storage import opened
 from arena_server.models import Bot, StoredFile
 
 _READ_BYTES = 2**20

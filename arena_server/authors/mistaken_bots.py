@@ -10,7 +10,7 @@ from arena_client.bot_zip import BadBotZipError, check_bot
 from arena_core.bots import BotType
 from arena_server.authors.bots import ensure_name_is_free
 from arena_server.authors.refusals import ensure_sole_owner
-from arena_server.files.sending import opened
+from arena_server.files.storage import opened
 from arena_server.ladder.refusals import RefusedError
 from arena_server.models import Bot, Match, StoredFile, User, exclusively
 from arena_server.models.files import release

@@ -1,4 +1,4 @@
-"""What can be downloaded. A URL names a kind of file and a row, and gets that row's present file."""
+"""What can be downloaded, and at which URL."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,6 +8,7 @@ from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
 from arena_server.files.signing import signed_url
+from arena_server.files.storage import direct_bucket
 from arena_server.models import (
     Bot,
     BotVersion,
@@ -34,6 +35,14 @@ class Download:
 
     def url(self, request: HttpRequest) -> str | None:
         """Signing grants access, so the caller must first have checked who is asking."""
+        return self.url_at_the_bucket() or self.url_at_the_arena(request)
+
+    def url_at_the_bucket(self) -> str | None:
+        bucket = direct_bucket()
+        return bucket.download_url(str(self.file.content), self.file_name) if bucket and self.file else None
+
+    def url_at_the_arena(self, request: HttpRequest) -> str | None:
+        """It names a kind of file and a row, and gets that row's present file."""
         if not self.file:
             return None
         path = reverse("download", args=[self.table or self.kind, self.row_id, self.file_name])

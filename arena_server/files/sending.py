@@ -7,12 +7,12 @@ from contextlib import closing
 from typing import IO
 
 import structlog
-from django.core.files.storage import default_storage
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.utils.cache import get_conditional_response
 from django.utils.http import content_disposition_header, quote_etag
 
 from arena_server.files.downloads import Download
+from arena_server.files.storage import opened
 from arena_server.models import StoredFile
 
 PIECE_BYTES = 2**20
@@ -36,12 +36,6 @@ def send(request: HttpRequest, download: Download, content_type: str) -> HttpRes
         whose = {"bot": download.bot.name} if download.bot else {}
         log.info("file served", kind=download.kind, **whose, status=response.status_code)
     return response
-
-
-def opened(file: StoredFile, offset: int = 0) -> IO[bytes]:
-    """From the disk or the bucket, to be read once and in order."""
-    source: IO[bytes] = default_storage.open_from(file.content.name, offset)  # type: ignore[attr-defined]
-    return source
 
 
 def _content(file: StoredFile, range_header: str) -> HttpResponseBase:

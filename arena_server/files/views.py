@@ -2,15 +2,13 @@
 
 from typing import IO, cast
 
-from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
-from django.shortcuts import get_object_or_404
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.utils.http import quote_etag
 
-from arena_server.files import downloads
+from arena_server.files import downloads, uploads
 from arena_server.files.sending import send
 from arena_server.files.signing import signature_required
-from arena_server.models import StoredFile, Upload, exclusively
-from arena_server.models.files import release
+from arena_server.models import StoredFile
 
 
 @signature_required
@@ -22,9 +20,8 @@ def download(request: HttpRequest, kind: str, row_id: int, file_name: str) -> Ht
 def upload(request: HttpRequest, upload_id: int) -> HttpResponse:
     if "Content-Length" not in request.headers:
         return JsonResponse({"detail": "You must provide the Content-Length HTTP header."}, status=411)
-    with StoredFile.storing(cast(IO[bytes], request)) as file, exclusively():
-        slot = get_object_or_404(Upload, pk=upload_id)
-        replaced, slot.file = slot.file, file
-        slot.save()
-        release(replaced)
+    with StoredFile.storing(cast(IO[bytes], request)) as file:
+        is_filled = uploads.fill({upload_id: file})
+    if not is_filled:
+        raise Http404
     return HttpResponse(headers={"ETag": quote_etag(file.md5)})

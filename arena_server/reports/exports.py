@@ -16,7 +16,8 @@ from django.db.models import OuterRef, QuerySet, Subquery
 
 from arena_core.seats import seat_numbers
 from arena_server.files import downloads
-from arena_server.files.sending import PIECE_BYTES, opened
+from arena_server.files.sending import PIECE_BYTES
+from arena_server.files.storage import opened
 from arena_server.ladder.standings import standings_of
 from arena_server.models import Competition, HeatEntry, Match, StoredFile
 from arena_server.standing import Standing

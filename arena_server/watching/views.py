@@ -72,7 +72,8 @@ def state(request: HttpRequest, pk: int) -> JsonResponse:
         attempt, first, frames = (0, 0, []) if match.freed else frames_after(match, *known, FRAMES_AN_ANSWER)
         return JsonResponse(answer | {"attempt": attempt, "first": first, "frames": frames})
     replay = downloads.replay(match.result)
-    url = replay.url(request) if replay.file and replay.file.size_bytes <= MAX_REPLAY_BYTES else None
+    is_small = replay.file and replay.file.size_bytes <= MAX_REPLAY_BYTES
+    url = replay.url_at_the_arena(request) if is_small else None  # A page may fetch from nowhere else.
     path = url and url.removeprefix(request.build_absolute_uri("/").rstrip("/"))
     return JsonResponse(
         answer | {"replay": path, "outcome": f"{news.headline(match)}. {news.particulars(match)}"}

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from arena_client.bot_zip import BadBotZipError
 from arena_client.bot_zip.archive import open_members
-from arena_server.files.sending import opened
+from arena_server.files.storage import opened
 from arena_server.models import StoredFile
 
 MAX_FILES = 8

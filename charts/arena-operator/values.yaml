@@ -256,6 +256,8 @@ server:
     prefix: ""
     # The server's URL, unless it is Amazon's.
     endpoint: ""
+    # The server's URL for clients and browsers. With one, files go straight there, and not through our arena.
+    publicUrl: ""
     # The bucket's region.
     region: ""
     # A Secret with `AWS_ACCESS_KEY_ID`, `AWS_SECRET_ACCESS_KEY` and any other `AWS_*` variables.

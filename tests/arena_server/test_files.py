@@ -1,13 +1,22 @@
+import io
 import tracemalloc
+from contextlib import suppress
 from hashlib import md5
 
 import httpx
 import pytest
+from django.core.files.storage import default_storage
+from django.utils import timezone
 from structlog.testing import capture_logs
 
 from arena_server.files import signing
 
 from tests.support.arena import REQUEST_UPLOADS, manage, zip_of
+
+# isort: split
+from arena_server.files import sweeping
+from arena_server.models import StoredFile
+from arena_server.models.files import LooseFile, release
 
 LAND = b"0123456789"
 LAND_ETAG = f'"{md5(LAND).hexdigest()}"'
@@ -153,3 +162,42 @@ def test_a_large_file_goes_up_and_down_in_little_memory(arena, client, match):
         tracemalloc.stop()
     assert received == mebibytes * 2**20
     assert peak_bytes < received / 4
+
+
+class KilledError(BaseException):
+    pass
+
+
+def kill(*_):
+    raise KilledError
+
+
+@pytest.mark.parametrize("moment", ["before its row", "before its reference", "after its release"])
+def test_a_file_that_a_killed_process_leaves_is_swept_a_day_later(arena, monkeypatch, moment):
+    arena.bot("A")
+    wanted = arena.stored_files()
+    with monkeypatch.context() as patch, suppress(KilledError):
+        patch.setattr("arena_server.models.files.settle", kill)
+        patch.setattr(default_storage, "delete", kill)
+        if moment == "before its row":
+            patch.setattr(StoredFile, "save", lambda *_, **__: kill())
+        with StoredFile.storing(io.BytesIO(b"left")) as file:
+            if moment == "before its reference":
+                kill()
+        release(file)
+    sweeping.sweep()
+    assert b"left" in arena.stored_files()
+    sweeping.sweep(timezone.now() + 2 * sweeping.SPARED)
+    assert arena.stored_files() == wanted
+    assert (StoredFile.objects.count(), LooseFile.objects.count()) == (1, 0)
+
+
+def test_the_sweep_takes_unused_slots_and_spares_a_loose_file_that_is_wanted(arena, client):
+    bot = arena.bot("A")
+    wanted = arena.stored_files()
+    LooseFile.objects.create(name=bot.zip.content.name)
+    client.upload(b"never named")
+    _, url = client.slot()
+    sweeping.sweep(timezone.now() + 2 * sweeping.SPARED)
+    assert arena.http.put(url, content=b"late").status_code == 404
+    assert arena.stored_files() == wanted

@@ -124,6 +124,7 @@ def test_two_operators_share_one_arena_on_postgresql_and_one_bucket(tmp_path):
             "ARENA_SERVER_DATABASE_URL": stack.enter_context(running_postgres()),
             "ARENA_SERVER_BUCKET": s3.bucket,
             "ARENA_SERVER_BUCKET_PREFIX": "arena",
+            "ARENA_SERVER_BUCKET_URL": s3.variables["AWS_ENDPOINT_URL"],
         }
         url, tokens = stack.enter_context(arena_with(30, tmp_path, **hosted))
         bench = stack.enter_context(Bench(tmp_path))

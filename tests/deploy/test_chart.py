@@ -140,6 +140,9 @@ def test_our_arena_has_replicas_only_with_a_database_and_a_bucket_and_then_no_vo
     assert objects["Deployment/arena-server"]["spec"]["replicas"] == 3
     assert {"ARENA_SERVER_DATABASE_URL", "ARENA_SERVER_BUCKET"} <= variables_of(objects, "server").keys()
     assert "PersistentVolumeClaim/arena-server" not in objects
+    assert "ARENA_SERVER_BUCKET_URL" not in variables_of(objects, "server")
+    objects = chart_objects(server=server | {"s3": {"bucket": "files", "publicUrl": "https://s3.example"}})
+    assert variables_of(objects, "server")["ARENA_SERVER_BUCKET_URL"] == "https://s3.example"
 
 
 def test_arenas_and_games_come_through_as_they_were_written(objects):

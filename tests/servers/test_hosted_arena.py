@@ -113,6 +113,7 @@ def test_postgresql_refuses_to_rewrite_the_ledger(hosted, tmp_path):
     [
         ("DATABASE_URL", "mysql://arena:hunter2@127.0.0.1/arena", 2, "postgresql://USER"),
         ("DATABASE_URL", "postgresql://arena:hunter2@127.0.0.1:{port}/arena", 4, "Connection refused"),
+        ("BUCKET_URL", "http://127.0.0.1:{port}", 2, "Set ARENA_SERVER_BUCKET too"),
         ("BUCKET", "absent", 2, "Cannot use the bucket absent"),
     ],
 )

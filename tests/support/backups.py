@@ -11,7 +11,7 @@ from arena_server.embedded import running_arena
 from tests.support.arena import Arena, manage, write_game, zip_of
 
 from arena_server.credits.staff import grant_credits, set_stakes  # isort: skip
-from arena_server.files.sending import opened  # isort: skip
+from arena_server.files.storage import opened  # isort: skip
 from arena_server.models import StoredFile  # isort: skip
 
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import cast
 
 import strawberry
-from django.urls import reverse
 
 from arena_core.abilities import Ability
 from arena_core.bots import BotType
@@ -22,7 +21,7 @@ from arena_server.api.graphql.nodes import (
 )
 from arena_server.api.result_types import OF_TWO_SEATS, ending_of
 from arena_server.api.verdicts import BadVerdictError, read_verdict
-from arena_server.files.signing import signed_url
+from arena_server.files import uploads
 from arena_server.ladder import leases
 from arena_server.ladder.claims import claim
 from arena_server.ladder.refusals import RefusedError
@@ -37,7 +36,6 @@ from arena_server.ladder.results import (
 )
 from arena_server.ladder.slots import Slot
 from arena_server.models.clients import MAX_HOLDER_CHARACTERS
-from arena_server.models.files import release
 from arena_server.models.matches import MAX_SLOT_CHARACTERS
 
 MAX_UPLOADS_A_CALL = 10
@@ -152,14 +150,13 @@ def request_upload_urls(
         wrong = mistake("count", f"Count must be between 1 and {MAX_UPLOADS_A_CALL}.")
         return RequestUploadUrls(uploads=None, errors=[wrong])
     slots = models.Upload.objects.bulk_create(models.Upload(client=caller.user) for _ in range(input.count))
-    uploads = [
+    urls = [
         UploadUrlType(
-            upload=TemporaryUploadType(database_id=slot.pk),
-            upload_url=signed_url(caller.request, "PUT", reverse("upload", args=[slot.pk])),
+            upload=TemporaryUploadType(database_id=slot.pk), upload_url=uploads.url_of(slot, caller.request)
         )
         for slot in slots
     ]
-    return RequestUploadUrls(uploads=uploads, errors=[])
+    return RequestUploadUrls(uploads=urls, errors=[])
 
 
 @strawberry.input
@@ -225,17 +222,15 @@ class SubmitResult:
 
 def submit_result(info: strawberry.Info[Caller, None], input: SubmitResultInput) -> SubmitResult | None:
     caller = _client(info, "submit results")
+    uploads.collect(input.upload_ids().values(), caller.user)
     with models.exclusively():
         if mistakes := list(_mistakes_in(input, caller.user)):
             return SubmitResult(result=None, errors=mistakes)
         match = models.Match.objects.get(pk=cast(MatchID, input.match))
         # Before the slots are read: the submission that beat this one has used them up.
         ensure_unfinished(match)
-        slots = models.Upload.objects.filter(pk__in=input.upload_ids().values())
-        files = {slot.pk: slot.file for slot in slots.select_related("file")}
-        result = record(match, _submission(input, caller.user, files))
-        slots.delete()
-        release(*files.values())
+        with uploads.using_up(input.upload_ids().values()) as files:
+            result = record(match, _submission(input, caller.user, files))
     return SubmitResult(result=ResultType.of(result, caller), errors=[])
 
 

@@ -125,7 +125,7 @@ def _record(match: Match, client: User, form: ResultForm) -> Result:
             claim_id=given["claim_id"],
         )
         result = results.record(match, submission)
-    release(*files.values())  # Bot Data that its seat does not save.
+        release(*files.values())  # Bot Data that its seat does not save.
     return result
 
 

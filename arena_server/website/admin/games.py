@@ -1,8 +1,8 @@
-from typing import Any
+from typing import IO, Any, cast
 
 from django import forms
 from django.contrib import admin
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 
 from arena_games.catalog import builtin_games
 from arena_server.models import Game, Map, MapPool, StoredFile
@@ -49,15 +49,24 @@ class MapAdmin(Admin):
     fields = ["name", "upload"]
     list_display = ["name", "file_name", "file"]
 
+    def changeform_view(self, request: HttpRequest, *args: Any, **options: Any) -> HttpResponse:
+        """The file is stored first, since the form is saved under a lock."""
+        if not (upload := request.FILES.get("upload")):
+            return super().changeform_view(request, *args, **options)
+        with StoredFile.storing(cast(IO[bytes], upload)) as stored:
+            upload.stored = stored  # type: ignore[attr-defined]
+            response = super().changeform_view(request, *args, **options)
+            release(stored)  # If the form was refused.
+        return response
+
     def save_model(self, request: HttpRequest, obj: Map, form: Any, change: bool) -> None:
         if not (upload := form.cleaned_data["upload"]):
             obj.save()
             return
         replaced = obj.file if change else None
-        with StoredFile.storing(upload.file) as stored:
-            obj.file, obj.file_name = stored, upload.name
-            obj.save()
-            release(replaced)
+        obj.file, obj.file_name = upload.stored, upload.name
+        obj.save()
+        release(replaced)
 
     def delete_model(self, request: HttpRequest, obj: Map) -> None:
         obj.delete()

@@ -1,6 +1,6 @@
 """Files for a browser, which has a cookie and no token. One that it may not have is not found."""
 
-from django.http import Http404, HttpRequest, HttpResponseBase
+from django.http import Http404, HttpRequest, HttpResponseBase, HttpResponseRedirect
 from django.shortcuts import get_object_or_404
 from django.utils.cache import patch_cache_control
 from django.utils.http import content_disposition_header
@@ -64,7 +64,12 @@ def _attachment(
     """Never under a type that a browser would show, since a replay may well be HTML."""
     if not allowed:
         raise Http404
-    response = send(request, download, "application/octet-stream")
-    response["Content-Disposition"] = content_disposition_header(True, download.file_name) or "attachment"
+    response: HttpResponseBase
+    # A signature is good for GET alone.
+    if request.method == "GET" and (url := download.url_at_the_bucket()):
+        response = HttpResponseRedirect(url)
+    else:
+        response = send(request, download, "application/octet-stream")
+        response["Content-Disposition"] = content_disposition_header(True, download.file_name) or "attachment"
     patch_cache_control(response, private=True, no_cache=True)
     return response

@@ -22,7 +22,7 @@
 {{- $_ := set $env "ARENA_SERVER_DATABASE_URL" (dict "secretKeyRef" (dict "name" . "key" $server.database.key)) }}
 {{- end }}
 {{- if $s3.bucket }}
-{{- $env = merge $env (dict "ARENA_SERVER_BUCKET" $s3.bucket "ARENA_SERVER_BUCKET_PREFIX" $s3.prefix) }}
+{{- $env = merge $env (dict "ARENA_SERVER_BUCKET" $s3.bucket "ARENA_SERVER_BUCKET_PREFIX" $s3.prefix "ARENA_SERVER_BUCKET_URL" $s3.publicUrl) }}
 {{- $env = merge $env (dict "AWS_ENDPOINT_URL_S3" $s3.endpoint "AWS_DEFAULT_REGION" $s3.region) }}
 {{- end }}
 {{- include "arena.env" (list . $server $env) }}

@@ -212,7 +212,7 @@ async def test_what_the_site_would_refuse_is_left_out(site, api, file, tmp_path,
 
 async def test_files_that_are_too_large_do_not_cost_the_result(site, api, file):
     match = site.queue(holder=5)
-    site.faults["PUT"] = [httpx.Response(413), None, httpx.Response(413)]
+    site.faults["PUT"] = [httpx.Response(413), None, httpx.Response(400, text="<Code>EntityTooLarge</Code>")]
     assert await api.submit(submission(replay=file(b"huge"), data=(file(b"huge"), None)))
     assert (match.times_rated, match.data) == (1, [b"old", None])
     assert match.received["replayFile"].startswith(b"This match has no replay.")
