@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 from typing import NamedTuple
 
 from arena_core.errors import InputError
@@ -55,6 +55,7 @@ async def local_runtime(
         from arena_operator.local.processes import ProcessRuntime
         from arena_operator.local.python import find_python, our_python
         from arena_operator.local.sandbox import Sandbox
+        from arena_operator.local.waking import without_interrupting
 
         environments = read_settings().environments_dir
         games_own = game_python(game, environments)
@@ -67,22 +68,23 @@ async def local_runtime(
             sandbox = Sandbox(python or our_python(), read_settings().state_dir)
             return Confinement(sandbox.lacking_protections(), sandbox.obstacle)
 
-        yield LocalRuntime(
-            lambda folder, cache, on_end: ProcessRuntime(
-                folder,
-                game.path,
-                cache,
-                on_step=on_step,
-                on_end=on_end,
-                engines_python=games_own,
-                bots_python=python,
-                provider_keys=keys,
-                repeats_bots=where.repeats_bots,
-                keeps_alive=where.keeps_alive,
-            ),
-            probe,
-            providers,
-        )
+        with without_interrupting() if where.keeps_alive else nullcontext():
+            yield LocalRuntime(
+                lambda folder, cache, on_end: ProcessRuntime(
+                    folder,
+                    game.path,
+                    cache,
+                    on_step=on_step,
+                    on_end=on_end,
+                    engines_python=games_own,
+                    bots_python=python,
+                    provider_keys=keys,
+                    repeats_bots=where.repeats_bots,
+                    keeps_alive=where.keeps_alive,
+                ),
+                probe,
+                providers,
+            )
 
 
 def spec_to_play(game: GameFolder, where: Where, changes: Mapping[str, int | str]) -> GameSpec:

@@ -21,8 +21,14 @@ class Adjudication:
     draw_centipawns: int
     draw_after_move: int
 
+    @property
+    def is_on(self) -> bool:
+        return bool(self.resign_moves or self.draw_moves)
+
     def ending(self, board: chess.Board, searches: Sequence[Search]) -> Ending | None:
         """`searches` has one for each ply that the bots have played."""
+        if not self.is_on:
+            return None
         when, steps = f"on move {last_move_number(board)}", len(searches)
         if self._has_resigned(searches):
             mover = next(seat for seat in SEATS if seat != seat_to_move(board))

@@ -32,12 +32,13 @@ def referee(start: Message) -> Conversation[None]:
         yield {"type": "refuse", "message": str(error)}
         return
 
+    played: list[str] = []
     searches: list[Search] = []
     if isinstance(replies, Ending):
         board, ending, farewell = board.root(), replies, []
     else:
         thinking_seconds = {reply["seat"]: _thinking(reply) for reply in replies}
-        ending = yield from _play(board, searches, settings, thinking_seconds)
+        ending = yield from _play(board, played, searches, settings, thinking_seconds)
         farewell = [uci.position(board)]  # So that a bot can learn from how it ended.
     keeps_alive = bool(start.get("keepAlive")) and not ending.is_a_fault
     kept = yield from _part(farewell, settings, keeps_alive=keeps_alive)
@@ -48,7 +49,7 @@ def referee(start: Message) -> Conversation[None]:
         "reason": ending.reason,
         "message": ending.sentence(names),
         "steps": ending.steps,
-        "replay": pgn(board, searches, names, settings, ending),
+        "replay": pgn(board, played, searches, names, settings, ending),
         **({"keep": kept} if keeps_alive else {}),
     }
 
@@ -125,9 +126,13 @@ def _thinking(reply: Message) -> float:
 
 
 def _play(
-    board: chess.Board, searches: list[Search], settings: Settings, thinking_seconds: dict[int, float]
+    board: chess.Board,
+    played: list[str],
+    searches: list[Search],
+    settings: Settings,
+    thinking_seconds: dict[int, float],
 ) -> Conversation[Ending]:
-    """Adds each move to `board`, and its search to `searches`."""
+    """Adds each move to `board` and `played`, and its search to `searches` if anything reads those."""
     frame = first_frame(board)  # Each holds the moves since the last.
     position = uci.position(board)
     clocks = {seat: Clock(options.limits.time_control) for seat, options in settings.seats.items()}
@@ -150,7 +155,9 @@ def _play(
         if move is None:
             return Ending("IllegalMove", (seat,), f"made an illegal move {when}", step)
         frame, position = board.san_and_push(move), uci.position_after(position, move)
-        searches.append(read_search(reply["lines"], reply["seconds"]))
+        played.append(frame)
+        if settings.comments_on_moves or settings.adjudication.is_on:
+            searches.append(read_search(reply["lines"], reply["seconds"]))
         if ending := ending_by_rules(board, step) or settings.adjudication.ending(board, searches):
             return ending
     return Ending(

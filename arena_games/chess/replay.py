@@ -23,8 +23,14 @@ _TERMINATIONS = {
 
 
 def pgn(
-    board: chess.Board, searches: Sequence[Search], names: list[str], settings: Settings, ending: Ending
+    board: chess.Board,
+    played: Sequence[str],
+    searches: Sequence[Search],
+    names: list[str],
+    settings: Settings,
+    ending: Ending,
 ) -> str:
+    """`played` has the bots' moves in SAN, which is dear to work out again. The book has the rest."""
     result = _RESULTS[ending.winner] if ending.steps else "*"
     tags = {
         "Event": "?",
@@ -39,7 +45,7 @@ def pgn(
         **_time_control_tags(settings),
         **_set_up_tags(board),
     }
-    moves = _with_comments(board, searches) if settings.comments_on_moves else _moves(board)
+    moves = _with_comments(board, searches) if settings.comments_on_moves else _moves(board, played)
     # A comment has no escapes, so it names colours and not bots.
     text = f"{moves} {{{ending.sentence(['White', 'Black'])}}} {result}"
     return f"{_header(tags)}\n{textwrap.fill(text.lstrip(), width=79, break_on_hyphens=False)}\n"
@@ -66,8 +72,15 @@ def _header(tags: dict[str, str]) -> str:
     return "".join(f'[{tag} "{_escaped(value)}"]\n' for tag, value in tags.items())
 
 
-def _moves(board: chess.Board) -> str:
-    return board.root().variation_san(board.move_stack)
+def _moves(board: chess.Board, played: Sequence[str] = ()) -> str:
+    book = board.move_stack[: len(board.move_stack) - len(played)]
+    words = [board.root().variation_san(book)] if book else []
+    for ply, move in enumerate(played, board.ply() - len(played)):
+        number, is_blacks = divmod(ply, 2)
+        words.append(
+            f"{number + 1}. {move}" if not is_blacks else move if words else f"{number + 1}... {move}"
+        )
+    return " ".join(words)
 
 
 def _with_comments(board: chess.Board, searches: Sequence[Search]) -> str:

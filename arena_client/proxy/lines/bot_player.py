@@ -41,8 +41,7 @@ class BotPlayer:
             self.offence = self.offence or Offence(Reason.TIMEOUT, "stopped reading its input")
         if self.offence:
             return
-        for line in lines:
-            self._transcript.line(f"> {line}")
+        self._transcribe(">", lines)
         self._program.write("".join(f"{line}\n" for line in lines).encode())
 
     async def ask(self, question: Question, *, is_step: bool) -> Reply:
@@ -87,24 +86,31 @@ class BotPlayer:
             self._step_seconds += spent_seconds
             self._bot.avg_step_seconds = self._step_seconds / self._steps
 
+    def _transcribe(self, mark: str, lines: list[str]) -> None:
+        if lines:
+            self._transcript.line(f"{mark} " + f"\n{mark} ".join(lines))
+
     async def _read_reply(self, until: str) -> list[str] | None:
-        while not self.offence and (raw := await self._read_line()):
-            line = raw.decode(errors="replace").rstrip()
-            self._transcript.line(f"< {line}")
-            self._reply.append(line)
-            if line and line.lstrip().startswith(until):
-                reply = _last_of(self._reply)
-                self._reply.clear()
-                self._reply_lines = self._reply_bytes = 0
-                return reply
-            self._reply_lines += 1
-            self._reply_bytes += len(raw)
-            if self._reply_lines > MAX_REPLY_LINES or self._reply_bytes > MAX_REPLY_BYTES:
-                self.offence = Offence(Reason.OUTPUT_FLOOD, "kept writing without finishing its reply")
-            if self._reply_lines % LINES_KEPT == 0:
-                # Buffered lines never yield, and another seat's clock may be running.
-                await asyncio.sleep(0)
-        return None
+        read: list[str] = []
+        try:
+            while not self.offence and (raw := await self._read_line()):
+                read.append(line := raw.decode(errors="replace").rstrip())
+                self._reply.append(line)
+                if line and line.lstrip().startswith(until):
+                    reply = _last_of(self._reply)
+                    self._reply.clear()
+                    self._reply_lines = self._reply_bytes = 0
+                    return reply
+                self._reply_lines += 1
+                self._reply_bytes += len(raw)
+                if self._reply_lines > MAX_REPLY_LINES or self._reply_bytes > MAX_REPLY_BYTES:
+                    self.offence = Offence(Reason.OUTPUT_FLOOD, "kept writing without finishing its reply")
+                if self._reply_lines % LINES_KEPT == 0:
+                    # Buffered lines never yield, and another seat's clock may be running.
+                    await asyncio.sleep(0)
+            return None
+        finally:
+            self._transcribe("<", read)
 
     async def _read_line(self) -> bytes:
         try:
