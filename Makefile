@@ -5,7 +5,7 @@ BIN := .venv/bin
 CLUSTER_TESTS ?= tests/cluster
 export AWS_EC2_METADATA_DISABLED := true
 
-.PHONY: demo test lint docs test-slow test-servers test-deploy test-cluster test-node test-queue test-tournament compiled bench soak bench-memory bench-arena chaos format generate game-tables constraints
+.PHONY: demo test lint docs test-slow test-servers test-deploy test-cluster test-node test-queue test-tournament compiled bench soak bench-memory bench-arena chaos long-chaos format generate game-tables constraints
 
 # On a terminal it plays on until Ctrl-C, so that its website can be visited.
 demo: .venv/.product
@@ -64,6 +64,9 @@ test-tournament: .venv/.tools
 
 chaos: .venv/.tools
 	tests/cluster/run $(BIN)/pytest tests/chaos --capture=no --tb=short
+
+long-chaos: compiled
+	tests/cluster/run $(BIN)/python -m benchmarks.long_chaos $(OPTIONS)
 
 format: .venv/.tools
 	$(BIN)/ruff check --fix

@@ -98,7 +98,22 @@ class HeldPod:
     is_let_go: asyncio.Event = field(default_factory=asyncio.Event)
 
 
-async def be_the_kubelet(cluster: Cluster, held: Mapping[str, HeldPod] = {}) -> None:
+async def finish(cluster: Cluster, pod: Json) -> None:
+    if MATCH_LABEL in pod["metadata"]["labels"]:
+        assignment = await assignment_of(cluster, pod)
+        assert assignment
+        url = f"{assignment['cacheUrl']}/v1/owners/{assignment['owner']}/reports/{assignment['attempt']}"
+        ticket = {"Authorization": f"Bearer {assignment['ticket']}"}
+        async with aiohttp.request("PUT", url, json=_REPORT, headers=ticket) as response:
+            response.raise_for_status()
+    await show_success(cluster, pod)
+
+
+async def be_the_kubelet(
+    cluster: Cluster,
+    held: Mapping[str, HeldPod] = {},
+    finish: Callable[[Cluster, Json], Awaitable[None]] = finish,
+) -> None:
     """`held` is by the match's name."""
 
     async def run(pod: Json) -> None:
@@ -123,15 +138,12 @@ async def be_the_kubelet(cluster: Cluster, held: Mapping[str, HeldPod] = {}) -> 
                 tasks.create_task(cluster.delete("pods", metadata["name"], grace_seconds=0))
 
 
-async def finish(cluster: Cluster, pod: Json) -> None:
-    if MATCH_LABEL in pod["metadata"]["labels"]:
-        secret = await cluster.get("secrets", pod["metadata"]["labels"]["batch.kubernetes.io/job-name"])
-        assert secret
-        assignment = json.loads(base64.b64decode(secret["data"]["assignment.json"]))
-        url = f"{assignment['cacheUrl']}/v1/owners/{assignment['owner']}/reports/{assignment['attempt']}"
-        ticket = {"Authorization": f"Bearer {assignment['ticket']}"}
-        async with aiohttp.request("PUT", url, json=_REPORT, headers=ticket) as response:
-            response.raise_for_status()
+async def assignment_of(cluster: Cluster, pod: Json) -> Json | None:
+    secret = await cluster.get("secrets", pod["metadata"]["labels"]["batch.kubernetes.io/job-name"])
+    return secret and json.loads(base64.b64decode(secret["data"]["assignment.json"]))
+
+
+async def show_success(cluster: Cluster, pod: Json) -> None:
     ending = {"exitCode": 0, "reason": "Completed", "finishedAt": utc_now().isoformat()}
     await _show(cluster, pod, "Succeeded", {"terminated": ending})
 

@@ -1,0 +1,1 @@
+"""Claimed matches through the operator, the cache and our arena, while each of them is killed."""
