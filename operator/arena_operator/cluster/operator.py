@@ -37,6 +37,7 @@ from arena_operator.gate import Gate
 from arena_operator.nodes import avoided_nodes
 from arena_operator.ports import ArenaClient, ConflictError, Json
 from arena_operator.reconciler import Retention, World
+from arena_operator.scratch import sweep_scratch_folders
 from arena_operator.slot import Slot
 from arena_operator.supervisor import Supervisor
 from caching_server.client import CacheClient
@@ -207,6 +208,7 @@ async def run_operator(
     registries: Registries,
     health_address: tuple[str, int],
 ) -> None:
+    sweep_scratch_folders()  # A pod's temporary folder outlives a container that is killed.
     health = Health()
     async with AsyncExitStack() as stack:
         cluster = await stack.enter_async_context(connected(namespace))
