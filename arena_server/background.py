@@ -35,10 +35,11 @@ def repeating(name: str, every_seconds: float, work: Callable[[threading.Event],
 @contextmanager
 def in_the_background() -> Iterator[None]:
     from arena_server.files import sweeping  # They need an open arena.
-    from arena_server.ladder import leases, upkeep
+    from arena_server.ladder import leases, scheduling, upkeep
     from arena_server.watching import webhooks
 
     with (
+        scheduling.in_threads(),
         repeating("webhooks", webhooks.POLL_SECONDS, webhooks.send_what_is_due),
         repeating("upkeep", leases.tick_seconds(), lambda _: upkeep.keep_up()),
         repeating("sweep", sweeping.EVERY_SECONDS, lambda _: sweeping.sweep()),

@@ -13,7 +13,7 @@ from django.urls import get_resolver
 
 from arena_server.api.upload_limit import limiting_uploads
 from arena_server.background import in_the_background
-from arena_server.hosting import database, transfers
+from arena_server.hosting import database, short_calls, transfers
 from caching_server.listening import url_of
 
 log = structlog.get_logger()
@@ -23,7 +23,7 @@ def http_server(stop_seconds: int = 5) -> uvicorn.Server:
     # Import the views and build the schema now, not during the first claim.
     get_resolver().check()
     config = uvicorn.Config(
-        limiting_uploads(cast(ASGI3Application, transfers.Handler())),
+        limiting_uploads(cast(ASGI3Application, short_calls.Handler(transfers.Handler()))),
         lifespan="off",
         ws="none",
         log_config=None,

@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from arenactl.logs import log_json
-from benchmarks import commands, downloads, fairness, full_cache, latency, relay, throughput
+from benchmarks import commands, downloads, fairness, full_cache, latency, relay, results, throughput
 from benchmarks.rows import MissingPeerError
 
 GROUPS = {
@@ -20,6 +20,7 @@ GROUPS = {
     "fairness": fairness.rows,
     "downloads": downloads.rows,
     "full-cache": full_cache.rows,
+    "results": results.rows,
     "latency": latency.rows,
     "throughput": throughput.against_bare_jobs,
     "scale": throughput.at_scale,
@@ -34,20 +35,20 @@ def main() -> None:
     if unknown := set(chosen) - GROUPS.keys():
         parser.error(f"There is no group {unknown.pop()}.")
     log_json(logging.WARNING)
-    results: list[dict[str, object]] = []
+    figures: list[dict[str, object]] = []
     for group in chosen:
         with TemporaryDirectory(prefix="arena-bench-") as folder:
             try:
                 for row in GROUPS[group](Path(folder)):
                     print(row, flush=True)
-                    results.append(row.to_wire())
+                    figures.append(row.to_wire())
             except MissingPeerError as error:
                 print(f"{group:34} NOT MEASURED: {error}", flush=True)
-                results.append({"name": group, "ratio": None, "target": None, "met": False})
+                figures.append({"name": group, "ratio": None, "target": None, "met": False})
     if file := os.environ.get("BENCH_JSON"):
-        Path(file).write_text(json.dumps(results, indent=2) + "\n")
+        Path(file).write_text(json.dumps(figures, indent=2) + "\n")
     # A missed ratio is a finding. A row that could not be measured is a failure.
-    sys.exit(any(result["ratio"] is None for result in results))
+    sys.exit(any(figure["ratio"] is None for figure in figures))
 
 
 if __name__ == "__main__":

@@ -24,7 +24,9 @@ http {{
 
 
 @contextmanager
-def serving(command: list[object], port: int, log: Path, **variables: object) -> Iterator[int]:
+def serving(
+    command: list[object], port: int, log: Path, cwd: Path | None = None, **variables: object
+) -> Iterator[int]:
     """Gives the process's id, once it listens."""
 
     def is_listening() -> bool:
@@ -34,7 +36,9 @@ def serving(command: list[object], port: int, log: Path, **variables: object) ->
 
     with (
         log.open("w") as errors,
-        subprocess.Popen(list(map(str, command)), env=environment(**variables), stderr=errors) as server,
+        subprocess.Popen(
+            list(map(str, command)), env=environment(**variables), cwd=cwd, stderr=errors
+        ) as server,
     ):
         try:
             eventually(is_listening, seconds=60)

@@ -20,7 +20,7 @@ class Caller:
         return self.token.user
 
 
-def authenticate(request: HttpRequest, hung_up: Event | None = None) -> Caller:
+def authenticate(request: HttpRequest) -> Caller:
     scheme, _, key = request.headers.get("Authorization", "").partition(" ")
     if scheme.lower() != "token":
         raise PermissionDenied("Authentication credentials were not provided.")
@@ -29,4 +29,4 @@ def authenticate(request: HttpRequest, hung_up: Event | None = None) -> Caller:
         raise PermissionDenied("Invalid token.")
     if not token.user.is_active:
         raise PermissionDenied("User inactive or deleted.")
-    return Caller(request, token, hung_up or Event())
+    return Caller(request, token, getattr(request, "hung_up", None) or Event())

@@ -1,12 +1,13 @@
-"""Reads and writes balances. Call what writes `exclusively`, or two may spend the same credits."""
+"""Reads and writes balances. Write `exclusively` or with `Lock.FUNDS`, or two may spend the same credits."""
 
 from dataclasses import dataclass
 
-from django.db.models import Model, Subquery, Sum
+from django.db.models import Model, QuerySet, Subquery, Sum
 
 from arena_server.credits.models import MAX_CREDITS, Hold, Line
 from arena_server.ladder.refusals import RefusedError
 from arena_server.models import User
+from arena_server.models.prepared import Prepared
 
 
 @dataclass(frozen=True)
@@ -24,11 +25,16 @@ class Funds:
 
 
 def funds_of(user_id: int) -> Funds:
-    """One query, so that a result that commits meanwhile is seen whole or not at all."""
-    latest = Line.objects.filter(user=user_id).order_by("-pk").values("balance")[:1]
-    holds = Hold.objects.filter(user=user_id).values("user").annotate(sum=Sum("amount")).values("sum")
-    balance, held = User.objects.filter(pk=user_id).values_list(Subquery(latest), Subquery(holds)).get()
+    [(balance, held)] = _funds(user=user_id)
     return Funds(balance or 0, held or 0)
+
+
+@Prepared
+def _funds(*, user: int) -> QuerySet[User, tuple[int | None, int | None]]:
+    """One query, so that a result that commits meanwhile is seen whole or not at all."""
+    latest = Line.objects.filter(user=user).order_by("-pk").values("balance")[:1]
+    holds = Hold.objects.filter(user=user).values("user").annotate(sum=Sum("amount")).values("sum")
+    return User.objects.filter(pk=user).values_list(Subquery(latest), Subquery(holds))
 
 
 def post(user_id: int, kind: Line.Kind, amount: int, note: str, **about: Model | None) -> Line:

@@ -18,6 +18,7 @@ from arena_server.files.storage import direct_bucket, opened
 from arena_server.ladder.refusals import RefusedError
 from arena_server.models import StoredFile, Upload, User
 from arena_server.models.files import new_names, release
+from arena_server.models.prepared import Prepared, delete, update
 from arena_server.quota import MAX_FILE_BYTES
 
 if TYPE_CHECKING:
@@ -33,10 +34,10 @@ def url_of(slot: Upload, request: HttpRequest) -> str:
 def fill(files: Mapping[int, StoredFile]) -> bool:
     """By the slots' ids. False if one has been used up or swept, and its file is then released."""
     with transaction.atomic():
-        before = dict(_locked(files).values_list("pk", "file"))
+        before = dict(_locked(ids=list(files)))
         for pk in before:
-            Upload.objects.filter(pk=pk).update(file=files[pk])
-        replaced = StoredFile.objects.filter(pk__in=[pk for pk in before.values() if pk])
+            update(Upload(pk=pk, file=files[pk]), "file")
+        replaced = _files(ids=[pk for pk in before.values() if pk])
         release(*replaced, *(file for pk, file in files.items() if pk not in before))
     return len(before) == len(files)
 
@@ -68,15 +69,31 @@ def using_up(ids: Collection[int]) -> Iterator[dict[int, StoredFile | None]]:
     """Each slot's file, for a block that refers to those that it wants. The rest go with the slots."""
     with transaction.atomic(savepoint=False):
         # Not joined to the lock's query, which after a wait would miss a file that had just come.
-        held = dict(_locked(ids).values_list("pk", "file"))
-        files = StoredFile.objects.in_bulk([pk for pk in held.values() if pk])
+        held = dict(_locked(ids=list(ids)))
+        files = {file.pk: file for file in _files(ids=[pk for pk in held.values() if pk])}
         yield {slot: files.get(file) for slot, file in held.items()}
-        Upload.objects.filter(pk__in=held).delete()
+        delete(Upload, held)
         release(*files.values())
 
 
-def _locked(ids: Collection[int]) -> QuerySet[Upload]:
-    return Upload.objects.filter(pk__in=list(ids)).order_by("pk").select_for_update()
+def owners(ids: Collection[int]) -> dict[int, int]:
+    """The id of each slot's client."""
+    return dict(_clients(ids=list(ids)))
+
+
+@Prepared
+def _clients(*, ids: list[int]) -> QuerySet[Upload, tuple[int, int]]:
+    return Upload.objects.filter(pk__in=ids).values_list("pk", "client")
+
+
+@Prepared
+def _locked(*, ids: list[int]) -> QuerySet[Upload, tuple[int, int]]:
+    return Upload.objects.filter(pk__in=ids).order_by("pk").select_for_update().values_list("pk", "file")
+
+
+@Prepared
+def _files(*, ids: list[int]) -> QuerySet[StoredFile]:
+    return StoredFile.objects.filter(pk__in=ids)
 
 
 def _key(slot: Upload) -> str:

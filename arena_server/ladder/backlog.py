@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 from django.db.models import Q, Sum
 
-from arena_server.ladder.claims import may_begin, open_for_claims
+from arena_server.ladder.choosing import open_for_claims
 from arena_server.ladder.entrants import fit_to_play
 from arena_server.ladder.queue import open_to
 from arena_server.ladder.rounds import has_had_its_rounds, next_round_size
+from arena_server.ladder.scheduling import may_begin
 from arena_server.models import Competition, Game, Match, Switches, User
 
 
@@ -16,7 +17,7 @@ def backlog(client: User, game_names: Sequence[str]) -> int:
     if not Switches.current().ladder:
         return 0
     games = Game.objects.filter(name__in=game_names) if game_names else Game.objects.all()
-    playing = open_for_claims(client, list(games.values_list("pk", flat=True)))
+    playing = open_for_claims(list(games.values_list("pk", flat=True)), is_trusted=client.is_trusted)
     offered = open_to(client).filter(game__in=games)
     queued = offered.filter(Q(round=None) | Q(competition__in=playing), status=Match.Status.QUEUED)
     freed = offered.filter(status=Match.Status.STARTED, freed__isnull=False)

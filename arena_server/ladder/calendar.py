@@ -1,22 +1,23 @@
 """Opens, freezes and closes competitions.
 
-There is no scheduler. Whatever could change a competition calls `catch_up` first, so a date takes effect
+Whatever could change a competition calls `catch_up` first, so a date takes effect
 before anything that comes after it, however late that is.
 """
 
 from collections.abc import Callable
 from datetime import datetime
 
-from django.db.models import OuterRef, Subquery
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
 from arena_server.ladder.entrants import fit_to_play
-from arena_server.ladder.rounds import cut_short, has_had_its_rounds
+from arena_server.ladder.rounds import cut_short, has_had_its_rounds, unfinished_rounds
 from arena_server.ladder.signals import competition_closed
 from arena_server.ladder.standings import standings_of
 from arena_server.ladder.trials import awaiting_trial, try_entrants
 from arena_server.models import Bot, BotVersion, Competition, Entry, Match, StoredFile, exclusively
 from arena_server.models.files import release
+from arena_server.models.prepared import Prepared
 
 Status = Competition.Status
 
@@ -26,17 +27,22 @@ def catch_up() -> None:
 
     Mostly there is nothing to do, and it is then one query that takes no lock.
     """
-    unended = Competition.objects.filter(ended=None).defer("rules")
-    if any(map(_next_step, unended)):
+    if any(map(_next_step, _unended())):
         with exclusively():
-            for competition in unended.all():
+            for competition in _unended():
                 while step := _next_step(competition):
                     step(competition)
 
 
+@Prepared
+def _unended() -> QuerySet[Competition]:
+    return Competition.objects.filter(ended=None).defer("rules")
+
+
 def close_if_over(competition: Competition) -> None:
     if _is_over(competition):
-        _close(competition)
+        with exclusively():
+            _close(competition)
 
 
 def freeze_entries(competition: Competition, **which: object) -> None:
@@ -104,7 +110,7 @@ def _thaw(competition: Competition) -> None:
 
 def _is_over(competition: Competition) -> bool:
     is_closing = competition.status == Status.CLOSING
-    if competition.rounds.filter(finished=None).exists():
+    if unfinished_rounds(competition=competition.pk):
         return is_closing and _is_deserted(competition)
     if (competition.is_bracket or competition.is_in_final) and competition.is_drawn:
         return competition.has_series or has_had_its_rounds(competition)

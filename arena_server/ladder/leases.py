@@ -19,8 +19,9 @@ from arena_games.catalog import builtin_games
 from arena_server.ladder import results, slots
 from arena_server.ladder.slots import Slot
 from arena_server.ladder.wakeups import announce_work
-from arena_server.models import Lease, Match, Token, exclusively
+from arena_server.models import Lease, Lock, Match, Token, exclusively, lock, side_by_side
 from arena_server.models.clients import new_claim_id
+from arena_server.models.prepared import insert, update
 
 TICKS = 18
 TICKS_A_RENEWAL = 2
@@ -40,9 +41,9 @@ def renewal_seconds() -> float:
     return min(TICKS_A_RENEWAL * tick_seconds(), MAX_RENEWAL_SECONDS)
 
 
-def grant(match: Match, slot: Slot) -> None:
-    """Any earlier claim to the match ends here. Call it `exclusively`."""
-    earlier = Lease.objects.filter(match=match).first()
+def grant(match: Match, slot: Slot, *, is_first: bool = False) -> None:
+    """Any earlier claim to the match ends here. Call it with the slot's lock."""
+    earlier = None if is_first else Lease.objects.filter(match=match).first()
     if slot.holder or earlier:
         match.lease = Lease(
             pk=earlier.pk if earlier else None,
@@ -51,7 +52,7 @@ def grant(match: Match, slot: Slot) -> None:
             holder=slot.holder,
             number=earlier.number + 1 if earlier else 1,
         )
-        match.lease.save()
+        (update if earlier else insert)(match.lease)
 
 
 def renew(token: Token, number: int, claim_id: str) -> bool:
@@ -72,14 +73,17 @@ def renew(token: Token, number: int, claim_id: str) -> bool:
 
 def tick() -> None:
     """Any number of replicas may call it, each every `tick_seconds`."""
-    if not _running().exists():
-        return
+    if _running().exists():
+        side_by_side(_tick)
+
+
+def _tick() -> None:
+    lock(Lock.LEASES, "all")
     now = timezone.now()
-    with exclusively():
-        due = _running().filter(ticked__lte=now - timedelta(seconds=0.9 * tick_seconds()))
-        due.update(silent_ticks=F("silent_ticks") + 1, ticked=now)
-        for lease in _running().filter(silent_ticks__gte=TICKS).select_related("match"):
-            _free(lease)
+    due = _running().filter(ticked__lte=now - timedelta(seconds=0.9 * tick_seconds()))
+    due.update(silent_ticks=F("silent_ticks") + 1, ticked=now)
+    for lease in _running().filter(silent_ticks__gte=TICKS).select_related("match"):
+        _free(lease)
 
 
 def time_allowed(game: str, *, is_trusted: bool) -> timedelta:
@@ -95,6 +99,7 @@ def _running() -> QuerySet[Lease]:
     return Lease.objects.filter(match__in=held.values("pk")).exclude(claim_id="")
 
 
+@exclusively()
 def _free(lease: Lease) -> None:
     if lease.number >= MAX_CLAIMS:
         results.cancel(lease.match)

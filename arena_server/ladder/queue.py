@@ -1,7 +1,10 @@
-"""Matches that wait for a client, and which of them may start. Call what writes `exclusively`."""
+"""Matches that wait for a client, and which of them may start.
+
+Call what writes `exclusively`, or with the lock of the match's competition.
+"""
 
 import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
@@ -9,6 +12,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from arena_server.ladder.refusals import RefusedError
 from arena_server.ladder.wakeups import announce_work
 from arena_server.models import Bot, BotVersion, Competition, Entry, Map, Match, Participation, Round, User
+from arena_server.models.prepared import Prepared
 
 Roster = list[list[int]]
 """The ids of a round's entries, in the groups that its schedule has."""
@@ -102,9 +106,32 @@ def has_a_seat(which: Q) -> Q:
 
 def locked_bots() -> set[int]:
     """The ids of the bots whose Bot Data a running match will replace."""
+    return set(_locked())
+
+
+@Prepared
+def _locked() -> QuerySet[Participation, int]:
     running = Match.objects.filter(status=Match.Status.STARTED, data_users__gt=0).values("pk")
     saving = Participation.objects.filter(match__in=running, saves_data=True)
-    return set(saving.order_by().values_list("bot", flat=True))
+    return saving.order_by().values_list("bot", flat=True)
+
+
+def without(matches: QuerySet[Match], bots: Collection[int]) -> QuerySet[Match]:
+    return matches.filter(~has_a_seat(Q(bot__in=bots))) if bots else matches
+
+
+def seats_to_change(match: Match) -> list[Participation]:
+    """In order, with their entries and bots. No other transaction changes those bots until this one ends."""
+    seats = sorted(_seats_by_bot(match=match.pk), key=lambda seat: seat.seat)
+    for seat in seats:
+        seat.match = match
+    return seats
+
+
+@Prepared
+def _seats_by_bot(*, match: int) -> QuerySet[Participation]:
+    seats = Participation.objects.filter(match=match).select_related("bot", "entry").defer("bot__biography")
+    return seats.order_by("bot_id").select_for_update(of=["bot"], no_key=True)
 
 
 def has_fixed_data(bot: Bot) -> bool:
@@ -112,10 +139,6 @@ def has_fixed_data(bot: Bot) -> bool:
     repeats = Match.objects.filter(status=Match.Status.QUEUED, attempt__gt=1, round__isnull=False)
     awaits_repeat = bot.participations.filter(match__in=repeats.values("pk"), saves_data=True).exists()
     return awaits_repeat or bot.pk in locked_bots()
-
-
-def without(matches: QuerySet[Match], bots: set[int]) -> QuerySet[Match]:
-    return matches.filter(~has_a_seat(Q(bot__in=bots))) if bots else matches
 
 
 def _reading_seat(bot: Bot, version: BotVersion | None = None) -> Participation:

@@ -1,19 +1,21 @@
 """Ends matches. A result, its files, the ratings, the new Bot Data and all that follows commit together."""
 
 from collections.abc import Collection, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
 from typing import Self
 
 import structlog
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from arena_core.outcomes import outcomes
 from arena_core.seats import MAX_SEATS
 from arena_core.verdict import Fault, Reason, SeatVerdict, Verdict
 from arena_server.ladder import brackets, calendar, heats, leaderboards, rounds, tallies, trials
-from arena_server.ladder.queue import queue_again
+from arena_server.ladder.queue import queue_again, seats_to_change
 from arena_server.ladder.refusals import RefusedError
 from arena_server.ladder.repeats import is_worth_repeating
 from arena_server.ladder.signals import match_finished
@@ -23,7 +25,7 @@ from arena_server.ladder.wakeups import announce_work
 from arena_server.models import (
     Bot,
     Cause,
-    Competition,
+    Lock,
     Match,
     Outcome,
     Participation,
@@ -32,7 +34,10 @@ from arena_server.models import (
     StoredFile,
     User,
     exclusively,
+    lock,
+    side_by_side,
 )
+from arena_server.models.prepared import Prepared, insert, update
 
 NOT_ASSIGNED = "Match is not assigned to this arena client."
 OTHER_CLAIM = "The match is not held under this claim."
@@ -87,10 +92,11 @@ class Submission:
     claim_id: str | None = None
 
 
-def ensure_unfinished(match: Match) -> None:
-    """A queued match that a deadline has dropped is as good as finished."""
-    if not Match.objects.filter(pk=match.pk).exclude(status=Match.Status.FINISHED).exists():
+def ensure_unfinished(match: Match) -> Match:
+    """Gives it as it is now. A queued match that a deadline has dropped is as good as finished."""
+    if not (unfinished := _unfinished.first(number=match.pk)):
         raise AlreadyFinishedError("Match already has a result.")
+    return unfinished
 
 
 def is_claimed_by(match: Match, client: User, claim_id: str | None) -> bool:
@@ -98,21 +104,33 @@ def is_claimed_by(match: Match, client: User, claim_id: str | None) -> bool:
     return match.assigned_to_id == client.pk and claim_id in (None, match.claim_id)
 
 
-@exclusively()
 def record(match: Match, submission: Submission) -> Result:
+    """Only its client's result goes side by side with others, since a queued match may be being claimed."""
+    with nullcontext() if submission.client else exclusively():
+        return side_by_side(partial(_record, match, submission))
+
+
+@Prepared
+def _unfinished(*, number: int) -> QuerySet[Match]:
+    matches = Match.objects.filter(pk=number).exclude(status=Match.Status.FINISHED)
+    return matches.select_related("competition", "round", "lease").defer(
+        "competition__rules", "round__roster"
+    )
+
+
+def _record(given: Match, submission: Submission) -> Result:
     calendar.catch_up()
-    ensure_unfinished(match)
+    lock(*((Lock.COMPETITION, given.competition_id) if given.competition_id else (Lock.MATCH, given.pk)))
+    match = ensure_unfinished(given)
     if submission.ending.cause.was_played and not submission.replay:
         raise RefusedError("A win/loss or tie result must be accompanied by a replay file.")
-
-    match = Match.objects.select_related("competition", "round", "lease").get(pk=match.pk)
     if submission.client and not is_claimed_by(match, submission.client, submission.claim_id):
         raise RefusedError(OTHER_CLAIM)
     _ensure_fits(submission, match.seat_count)
     match.status, match.finished = Match.Status.FINISHED, timezone.now()
     match.held_by = match.freed = None
-    match.save(update_fields=["status", "finished", "held_by", "freed"])
-    seats = list(match.participations.select_related("bot", "entry"))
+    update(match, "status", "finished", "held_by", "freed")
+    seats = seats_to_change(match)
     _judge(seats, submission)
     for seat, submitted in zip(seats, submission.seats, strict=False):
         _fill_seat(seat, submitted)
@@ -126,12 +144,13 @@ def record(match: Match, submission: Submission) -> Result:
     if match.kind == Match.Kind.TRIAL:
         trials.judge(result, seats, repeat)
     if match.competition:
-        Competition.objects.filter(pk=match.competition.pk).update(last_played=match.finished)
+        match.competition.last_played = match.finished
+        update(match.competition, "last_played")
         if match.round:
             match.round.competition = match.competition
             _count(result, seats, match.round, is_repeated=is_repeated)
     for seat in seats:
-        seat.save()
+        update(seat)
 
     announce_work()
     transaction.on_commit(partial(log.info, "match finished", match=match.pk, result=submission.ending.label))
@@ -160,12 +179,10 @@ def play_again(match: Match) -> Match:
     return queue_again(match, seats)
 
 
-def end_for_the_disqualified(match: Match) -> bool:
+def end_for_the_disqualified(match: Match, seats: Sequence[Participation]) -> bool:
     """Says whether it did. With more seats, the others still need their match."""
-    if not match.round_id or match.seat_count > 2:
-        return False
-    out = list(match.participations.filter(entry__is_disqualified=True).values_list("seat", flat=True))
-    if not out:
+    out = [seat.seat for seat in seats if seat.entry and seat.entry.is_disqualified]
+    if not (out and match.round_id) or match.seat_count > 2:
         return False
     if match.seat_count == 2 and match.round and match.round.goes_by_points:
         verdict = Verdict.never_played(
@@ -239,22 +256,24 @@ def _fill_seat(seat: Participation, submitted: SeatSubmission) -> None:
 
 def _store(match: Match, seats: Sequence[Participation], submission: Submission) -> Result:
     winners = [seat.bot for seat in seats if seat.outcome == Outcome.WIN]
-    return Result.objects.create(
+    has_a_winner = len(winners) == 1 and submission.ending.cause is not Cause.RACE_MISMATCH
+    result = Result(
         match=match,
         type=submission.ending.label,
-        winner=winners[0]
-        if len(winners) == 1 and submission.ending.cause is not Cause.RACE_MISMATCH
-        else None,
+        winner=winners[0] if has_a_winner else None,
         game_steps=submission.game_steps,
         verdict=submission.verdict.to_wire() if submission.verdict else None,
         replay=submission.replay,
         client_log=submission.client_log,
         submitted_by=submission.client,
     )
+    return insert(result)
 
 
 def _count(result: Result, seats: Sequence[Participation], round: Round, *, is_repeated: bool) -> None:
     competition = round.competition
+    if is_repeated:
+        round.refresh_from_db(fields=["size"])
     rounds.count_played(round)
     if is_repeated or competition.ended:
         return
@@ -263,7 +282,7 @@ def _count(result: Result, seats: Sequence[Participation], round: Round, *, is_r
     else:
         tallies.count(seats, competition)
     if competition.is_leaderboard:
-        seats[0].save()
+        update(seats[0])
         leaderboards.count(seats[0], round)
     for seat in seats:
         tallies.count_crashes(seat, competition)

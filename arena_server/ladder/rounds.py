@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Protocol
 
-from django.db.models import F
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from arena_server.ladder import heats, leaderboards, many_seats, two_seats
 from arena_server.ladder.queue import Fixture, Lineup, Roster, queue_in_round
 from arena_server.models import Competition, Entry, Match, Round
+from arena_server.models.prepared import Prepared, update
 
 MATCHES_A_PART = 500
 
@@ -37,6 +38,13 @@ def _schedule_of(competition: Competition, *, is_final: bool) -> Schedule:
     if competition.seats == 2:
         return two_seats
     return heats if competition.is_bracket or is_final else many_seats
+
+
+@Prepared
+def unfinished_rounds(*, competition: int) -> QuerySet[Round, int]:
+    """Their ids, oldest first."""
+    rounds = Round.objects.filter(competition=competition, finished=None)
+    return rounds.order_by("number").values_list("pk", flat=True)
 
 
 def has_had_its_rounds(competition: Competition) -> bool:
@@ -85,9 +93,10 @@ def queue_next_part(round: Round) -> None:
 
 def count_played(round: Round) -> None:
     """A round ends with its last result. That of a bracket of series ends when it has a champion."""
-    Round.objects.filter(pk=round.pk).update(played=F("played") + 1)
-    if not round.competition.has_series:
-        Round.objects.filter(pk=round.pk, played__gte=F("size")).update(finished=timezone.now())
+    round.played += 1
+    if round.played >= round.size and not round.competition.has_series:
+        round.finished = timezone.now()
+    update(round, "played", "finished")
 
 
 def cut_short(competition: Competition) -> None:

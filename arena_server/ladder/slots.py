@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import reduce
-from itertools import starmap
 from operator import or_
 from threading import Event
+from typing import NamedTuple, Self
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
@@ -15,6 +15,7 @@ from arena_core.abilities import Ability
 from arena_core.bots import BotType
 from arena_server.ladder.queue import has_a_seat, open_to_any_client
 from arena_server.models import Competition, Match, SeenSlot, Token
+from arena_server.models.prepared import Prepared
 
 REMEMBERED_FOR = timedelta(hours=1)
 NOTED_EVERY = timedelta(minutes=1)
@@ -40,16 +41,59 @@ class Slot:
         return (ability := self.ability_in(game)) is not None and seat_count in ability.seats
 
 
+class _Reach(NamedTuple):
+    """The matches that an ability covers, in a form that can be a key."""
+
+    bot_types: frozenset[BotType]
+    seat_counts: frozenset[int]
+
+    @classmethod
+    def of(cls, ability: Ability) -> Self:
+        return cls(frozenset(ability.bot_types), frozenset(ability.seats))
+
+    @property
+    def condition(self) -> Q:
+        lacking = set(BotType) - self.bot_types  # With none, each claim is spared a subquery.
+        return Q(seat_count__in=self.seat_counts) & (
+            ~has_a_seat(Q(bot__type__in=lacking)) if lacking else Q()
+        )
+
+
+class Fit(NamedTuple):
+    """Which of one game's matches suit a slot."""
+
+    own: _Reach
+    with_models: frozenset[_Reach]
+    """If it has no models, what the clients that have them can play."""
+
+    @classmethod
+    def of(cls, ability: Ability, game: str) -> Self:
+        others = [] if ability.models else _abilities_in(game, _trusted())
+        return cls(_Reach.of(ability), frozenset(_Reach.of(each) for each in others if each.models))
+
+    @property
+    def condition(self) -> Q:
+        """A bot's calls to models are refused only if no client for it has any."""
+        if not self.with_models:
+            return self.own.condition
+        return self.own.condition & (~has_a_seat(Q(bot__uses_models=True)) | ~_within_any(self.with_models))
+
+
 def note(slot: Slot) -> None:
-    """Call it `exclusively`."""
+    """Call it with the slot's lock."""
     now, abilities = timezone.now(), [ability.to_wire() for ability in slot.abilities]
-    known = _seen_lately().filter(token=slot.token, name=slot.name).first()
+    known = _seen.first(token=slot.token.pk, name=slot.name, since=now - REMEMBERED_FOR)
     if not known or (known.abilities, known.holder) != (abilities, slot.holder):
         since = known.since if known and known.abilities == abilities else now
         facts = {"holder": slot.holder, "abilities": abilities, "since": since, "seen": now}
         SeenSlot.objects.update_or_create(token=slot.token, name=slot.name, defaults=facts)
     elif known.seen < now - NOTED_EVERY:
         note_again(slot.token, slot.name)
+
+
+@Prepared
+def _seen(*, token: int, name: str, since: datetime) -> QuerySet[SeenSlot]:
+    return SeenSlot.objects.filter(token=token, name=name, seen__gte=since)
 
 
 def note_again(token: Token, name: str) -> None:
@@ -60,14 +104,6 @@ def note_again(token: Token, name: str) -> None:
 def forget_the_gone() -> None:
     if (gone := SeenSlot.objects.filter(seen__lt=timezone.now() - REMEMBERED_FOR)).exists():
         gone.delete()
-
-
-def playable(ability: Ability, game: str) -> Q:
-    """Of the matches of that game. A bot's calls to models are refused only if no client for it has any."""
-    fits = _run_by_any([ability])
-    if not ability.models and (better := [each for each in _abilities_in(game, _trusted()) if each.models]):
-        fits &= ~has_a_seat(Q(bot__uses_models=True)) | ~_run_by_any(better)
-    return fits
 
 
 def unplayable_types(game: str) -> set[BotType]:
@@ -110,12 +146,11 @@ def has_another_client(match: Match) -> bool:
 
 
 def _run_by_any(abilities: Sequence[Ability]) -> Q:
-    def run_by(types: frozenset[BotType], seats: frozenset[int]) -> Q:
-        lacking = set(BotType) - types  # With none, each claim is spared a subquery.
-        return Q(seat_count__in=seats) & (~has_a_seat(Q(bot__type__in=lacking)) if lacking else Q())
+    return _within_any(frozenset(map(_Reach.of, abilities)))
 
-    offers = {(frozenset(ability.bot_types), frozenset(ability.seats)) for ability in abilities}
-    return reduce(or_, starmap(run_by, offers), Q(pk__in=[]))
+
+def _within_any(reaches: frozenset[_Reach]) -> Q:
+    return reduce(or_, (reach.condition for reach in reaches), Q(pk__in=[]))
 
 
 def _settled_abilities(game: str) -> list[Ability]:

@@ -8,6 +8,7 @@ from django.db import transaction
 
 from arena_server.ladder import many_seats
 from arena_server.models import Cause, Competition, Entry, Outcome, Participation
+from arena_server.models.prepared import update
 from arena_server.rules import elo
 
 _SCORES = {Outcome.WIN: 1.0, Outcome.TIE: 0.5, Outcome.LOSS: 0.0}
@@ -21,7 +22,7 @@ def count_in_final(seats: Sequence[Participation]) -> None:
     for seat, entry in zip(seats, _entries(seats), strict=True):
         if column := _COLUMNS.get(Outcome(seat.outcome)):
             _add_one(entry, f"final_{column}")
-            entry.save()
+            update(entry)
 
 
 def count(seats: Sequence[Participation], competition: Competition) -> None:
@@ -39,7 +40,7 @@ def count(seats: Sequence[Participation], competition: Competition) -> None:
         _add_one(entry, _COLUMNS[outcome])
         entry.streak = entry.streak + 1 if outcome is Outcome.WIN else 0
         entry.best_streak = max(entry.best_streak, entry.streak)
-        entry.save()
+        update(entry)
 
 
 def take_back(seats: Sequence[Participation], *, is_final: bool) -> None:
@@ -50,7 +51,7 @@ def take_back(seats: Sequence[Participation], *, is_final: bool) -> None:
             setattr(entry, column, getattr(entry, column) - 1)
         if seat.elo_before is not None and seat.elo_after is not None:
             entry.elo -= seat.elo_after - seat.elo_before
-        entry.save()
+        update(entry)
 
 
 def count_crashes(seat: Participation, competition: Competition) -> None:
@@ -62,7 +63,7 @@ def count_crashes(seat: Participation, competition: Competition) -> None:
         run = 0
     if run != bot.crash_run:
         bot.crash_run = run
-        bot.save(update_fields=["crash_run"])
+        update(bot, "crash_run")
 
 
 def _entries(seats: Sequence[Participation]) -> list[Entry]:

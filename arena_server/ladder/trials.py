@@ -19,6 +19,7 @@ from arena_server.models import (
     Match,
     Participation,
     Result,
+    exclusively,
 )
 
 State = BotVersion.State
@@ -62,6 +63,7 @@ def outdate_failures(bot: Bot) -> None:
         version.save(update_fields=["note"])
 
 
+@exclusively()
 def judge(result: Result, seats: Sequence[Participation], repeat: Match | None) -> None:
     """A trial that was cancelled, or that the platform lost every time, is not held against the bot."""
     version = seats[0].version
@@ -90,6 +92,7 @@ def _cannot_play_here(verdict: Verdict) -> bool:
     return lacks_models or verdict.reason is Reason.RUNTIME_MISSING
 
 
+@exclusively()
 def _put_on_trial(version: BotVersion, competition: Competition) -> None:
     version.trial = _take_over_trial(version) or queue_trial(version, competition)
     version.state = State.ON_TRIAL

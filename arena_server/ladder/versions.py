@@ -1,4 +1,4 @@
-"""A bot's files, and those that it had before. Call these `exclusively`, with a bot that was read there."""
+"""A bot's files, and those that it had before. Call these with a bot that was read under a lock."""
 
 from django.utils import timezone
 

@@ -8,7 +8,7 @@ from arena_server.models.entries import Entry, Membership, Team
 from arena_server.models.files import StoredFile, Upload
 from arena_server.models.games import Game, Map, MapPool, Material, Race
 from arena_server.models.heats import HeatEntry
-from arena_server.models.locking import exclusively
+from arena_server.models.locking import Lock, exclusively, lock, side_by_side
 from arena_server.models.matches import CrashAlert, Match, Participation, Result
 from arena_server.models.outcomes import Cause, Outcome
 from arena_server.models.result_types import ResultType
@@ -28,6 +28,7 @@ __all__ = [
     "Game",
     "HeatEntry",
     "Lease",
+    "Lock",
     "Map",
     "MapPool",
     "Match",
@@ -51,4 +52,6 @@ __all__ = [
     "Viewer",
     "audit",
     "exclusively",
+    "lock",
+    "side_by_side",
 ]

@@ -16,6 +16,7 @@ from django.core.files.storage import default_storage
 from django.db import connection, models, transaction
 
 from arena_core.units import readable_size
+from arena_server.models.prepared import Prepared, delete, insert
 from arena_server.models.users import User
 
 
@@ -36,9 +37,7 @@ class StoredFile(models.Model):
         with new_names(1) as [name]:
             measured = _Measured(source)
             default_storage.save(name, File(measured))  # type: ignore[arg-type]
-            yield cls.objects.create(
-                content=name, md5=measured.md5.hexdigest(), size_bytes=measured.size_bytes
-            )
+            yield insert(cls(content=name, md5=measured.md5.hexdigest(), size_bytes=measured.size_bytes))
 
 
 class LooseFile(models.Model):
@@ -60,14 +59,15 @@ class Upload(models.Model):
 def new_names(count: int) -> Iterator[list[str]]:
     """Where a block may put bytes to which it then commits references."""
     names = [f"{key[:2]}/{key}" for key in (uuid.uuid4().hex for _ in range(count))]
-    LooseFile.objects.bulk_create(LooseFile(name=name) for name in names)
+    for name in names:
+        insert(LooseFile(name=name))
     try:
         yield names
     except BaseException:
         if not connection.needs_rollback:  # Such a transaction takes no more queries.
             settle(names)
         raise
-    LooseFile.objects.filter(name__in=names).delete()
+    delete(LooseFile, names)
 
 
 def settle(names: Collection[str]) -> None:
@@ -87,15 +87,20 @@ def release(*files: StoredFile | None) -> None:
         return
     with transaction.atomic(savepoint=False), connection.cursor() as cursor:
         # Of two that each drop a reference, the second waits here, and then sees that both are gone.
-        rows = StoredFile.objects.filter(pk__in=ids).order_by("pk").select_for_update(no_key=True)
-        names = dict(rows.values_list("pk", "content"))
+        names = dict(_locked_names(ids=ids))
         cursor.execute(f"SELECT id FROM {_TABLE} WHERE {_among(ids)} AND {_is_unwanted()}", ids)
         if unwanted := [pk for (pk,) in cursor.fetchall()]:
-            cursor.execute(f"DELETE FROM {_TABLE} WHERE {_among(unwanted)}", unwanted)
+            delete(StoredFile, unwanted)
             loose = [names[pk] for pk in unwanted]
             LooseFile.objects.bulk_create((LooseFile(name=name) for name in loose), ignore_conflicts=True)
             # A storage that fails must not make a committed result look as if it had failed too.
             transaction.on_commit(lambda: _delete_bytes(loose), robust=True)
+
+
+@Prepared
+def _locked_names(*, ids: list[int]) -> models.QuerySet[StoredFile, tuple[int, str]]:
+    rows = StoredFile.objects.filter(pk__in=ids).order_by("pk").select_for_update(no_key=True)
+    return rows.values_list("pk", "content")
 
 
 _TABLE = StoredFile._meta.db_table
@@ -122,7 +127,7 @@ def _is_unwanted() -> str:
 def _delete_bytes(names: Collection[str]) -> None:
     for name in names:
         default_storage.delete(name)
-    LooseFile.objects.filter(name__in=names).delete()
+    delete(LooseFile, names)
 
 
 class _Measured:

@@ -1,6 +1,6 @@
-from typing import Self
-
 from django.db import models
+
+from arena_server.models.prepared import Prepared
 
 
 class Switches(models.Model):
@@ -20,5 +20,8 @@ class Switches(models.Model):
         return "Switches"
 
     @classmethod
-    def current(cls) -> Self:
-        return cls.objects.first() or cls()
+    def current(cls) -> "Switches":
+        return _stored.first() or cls()
+
+
+_stored = Prepared(Switches.objects.all)

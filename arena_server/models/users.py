@@ -6,6 +6,8 @@ from django.contrib.auth.models import AbstractUser, AnonymousUser
 from django.db import models
 from django.db.models import F, Q
 
+from arena_server.models.prepared import Prepared
+
 
 class User(AbstractUser):
     class Type(models.TextChoices):
@@ -74,7 +76,12 @@ class Token(models.Model):
 
     @classmethod
     def with_key(cls, key: str) -> "Token | None":
-        return cls.objects.select_related("user").filter(digest=_digest(key)).first()
+        return _tokens_with.first(digest=_digest(key))
+
+
+@Prepared
+def _tokens_with(*, digest: str) -> models.QuerySet[Token]:
+    return Token.objects.select_related("user").filter(digest=digest)
 
 
 def _digest(key: str) -> str:

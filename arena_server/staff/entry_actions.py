@@ -52,7 +52,7 @@ def disqualify(entries: QuerySet[Entry]) -> None:
     for match in Match.objects.filter(
         status=Match.Status.STARTED, participations__entry__in=numbers
     ).distinct():
-        results.end_for_the_disqualified(match)
+        results.end_for_the_disqualified(match, match.seats)
 
 
 @dataclass(frozen=True)

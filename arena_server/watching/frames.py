@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import Max, QuerySet
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.views.decorators.csrf import csrf_exempt
@@ -16,6 +16,7 @@ from arena_server.api.callers import Caller
 from arena_server.api.rest.endpoints import detail, endpoint
 from arena_server.ladder.results import is_claimed_by
 from arena_server.models import Match, Result
+from arena_server.models.prepared import Prepared
 from arena_server.watching.models import Frame
 
 MAX_FRAMES = 200_000
@@ -73,4 +74,10 @@ def frames_after(match: Match, attempt: int, count: int, limit: int) -> tuple[in
 
 
 def forget(result: Result, **_: Any) -> None:
-    Frame.objects.filter(match=result.match_id).delete()
+    if _any_frame(match=result.match_id):
+        Frame.objects.filter(match=result.match_id).delete()
+
+
+@Prepared
+def _any_frame(*, match: int) -> QuerySet[Frame, int]:
+    return Frame.objects.filter(match=match).values_list("pk", flat=True)[:1]

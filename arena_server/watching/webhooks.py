@@ -10,10 +10,11 @@ import httpx
 import standardwebhooks
 import structlog
 from django.conf import settings
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from arena_server.models import Match, Result
+from arena_server.models.prepared import Prepared
 from arena_server.watching import news
 from arena_server.watching.models import Message, Webhook
 
@@ -31,11 +32,15 @@ def announce(result: Result, **_: Any) -> None:
     match = result.match
     if not news.is_news(match):
         return
-    wanted = Q(competition=match.competition_id) if match.competition_id else Q(competition=None)
-    if match.competition and not match.competition.is_private:
-        wanted |= Q(competition=None)
-    hooks = Webhook.objects.filter(wanted, is_active=True)
-    Message.objects.bulk_create(Message(webhook=hook, match=match) for hook in hooks)
+    is_public = not (match.competition and match.competition.is_private)
+    hooks = _hooks_for(is_public, competition=match.competition_id or 0)
+    Message.objects.bulk_create(Message(webhook_id=hook, match=match) for hook in hooks)
+
+
+@Prepared
+def _hooks_for(is_public: bool, *, competition: int) -> QuerySet[Webhook, int]:
+    wanted = Q(competition=competition) | (Q(competition=None) if is_public else Q())
+    return Webhook.objects.filter(wanted, is_active=True).values_list("pk", flat=True)
 
 
 def send_what_is_due(stop: threading.Event) -> None:

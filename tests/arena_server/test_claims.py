@@ -6,6 +6,7 @@ from itertools import combinations
 import pytest
 from django.db.models import F
 
+from arena_server.ladder.upkeep import cancel_overdue
 from arena_server.models import Competition, Match
 from arena_server.rules.pairings import pairings
 
@@ -136,15 +137,17 @@ def test_an_untrusted_client_gets_only_requested_matches_of_public_bots(arena):
     assert [names(match) for match in arena.client(untrusted=True).play_all()] == [("B", "A")]
 
 
-def test_an_overdue_match_is_cancelled_by_the_next_claim_and_played_again(arena, client):
+def test_an_overdue_match_is_cancelled_and_played_again(arena, client):
     manage.add_round_robin("Cup", arena.bots("AB", save_data=True), rounds=2)
     other = arena.client("client-2")
     abandoned = client.claim()
 
     age_matches(59)
+    cancel_overdue()
     assert other.claim() is None
 
     age_matches(2)
+    cancel_overdue()
     again = other.claim()
     assert (again["databaseId"], again["round"]["number"], names(again)) == (2, 1, names(abandoned))
     result = client.read(abandoned)["result"]
@@ -152,9 +155,13 @@ def test_an_overdue_match_is_cancelled_by_the_next_claim_and_played_again(arena,
     assert client.claim() is None
 
 
-def test_an_overdue_result_counts_until_a_claim_has_cancelled_the_match(arena, client):
+def test_a_claim_does_not_cancel_an_overdue_match_and_its_result_counts_until_the_sweep(
+    arena, client, monkeypatch
+):
+    monkeypatch.setattr("arena_server.ladder.upkeep.cancel_overdue", lambda: None)
     manage.add_match(*arena.bots("AB"))
     match = client.claim()
     age_matches(61)
+    assert arena.client("client-2").claim() is None
     client.finish(match)
     assert client.read(match)["result"]["type"] == "PLAYER1WIN"

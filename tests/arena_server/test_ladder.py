@@ -10,6 +10,7 @@ from arena_server.authors.quotas import allowances_of
 from arena_server.ladder import results, rounds
 from arena_server.ladder.refusals import RefusedError
 from arena_server.ladder.signals import match_finished
+from arena_server.ladder.upkeep import cancel_overdue
 from arena_server.models import Bot, Competition, CrashAlert, Entry, Match, Result, Round
 from arena_server.reports import bots, matches
 from arena_server.reports.rounds import progress_of
@@ -114,8 +115,10 @@ def test_a_competitions_own_timeout_queues_a_match_again_and_staffs_cancellation
     add_competition("Ladder", plain_bots("AB"), round_limit=1, match_timeout="2h")
     first = referee.claim()
     Match.objects.update(started=F("started") - timedelta(minutes=119))
+    cancel_overdue()
     assert referee.claim() is None
     Match.objects.update(started=F("started") - timedelta(minutes=2))
+    cancel_overdue()
     again = referee.claim()
     assert again.repeats == first
     upkeep.cancel_match(again.pk)

@@ -85,6 +85,7 @@ def age(minutes):
     gap = timedelta(minutes=minutes)
     Match.objects.update(started=F("started") - gap, created=F("created") - gap)
     SeenSlot.objects.update(since=F("since") - gap)
+    upkeep.cancel_overdue()
 
 
 def test_a_renewed_claim_outlasts_the_arenas_timeout(one, two):

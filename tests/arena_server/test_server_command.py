@@ -14,6 +14,9 @@ from arenactl.menu import app_with
 
 from tests.support.arena import Caller, manage, write_game, zip_of
 
+# isort: split
+from arena_server.ladder.upkeep import cancel_overdue
+
 pytestmark = pytest.mark.slow
 
 SERVER = [sys.executable, "-m", "arenactl", "server"]
@@ -121,6 +124,7 @@ def test_a_restarted_arena_keeps_its_claims_and_signatures_and_reads_its_timeout
         client = Caller(http, token)
         assert http.get(httpx.URL(match["participant1"]["botZipUrl"]).raw_path.decode()).is_success
         assert client.read(match)["status"] == "Started"
+        cancel_overdue()
         assert client.claim()["id"] != match["id"]
         assert client.read(match)["result"]["type"] == "MATCHCANCELLED"
 

@@ -2,7 +2,6 @@
 
 import shutil
 import subprocess
-import time
 from contextlib import ExitStack
 from itertools import count
 
@@ -136,8 +135,7 @@ def test_a_stopped_clients_match_goes_to_another_and_a_renewed_one_outlasts_the_
 
     second = site.run("--matches=1")
     eventually(lambda: site.match(1)["status"] == "Started")
-    time.sleep(1)
-    assert "id" not in site.claim_by_rest(site.manage("add-token", "client"))  # A claim ends what is overdue.
+    assert "id" not in site.claim_by_rest(site.manage("add-token", "client"))
     assert second.wait(120) == 0
     assert site.match(1)["result"]["type"] == "Tie"
     assert site.get("/api/v1/matches/2/").status_code == 404

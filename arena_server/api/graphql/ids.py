@@ -5,12 +5,13 @@ from contextlib import suppress
 from typing import NewType
 
 import strawberry
-from django.db.models import Model
+from django.db.models import BigIntegerField, Model, QuerySet
 from graphql import GraphQLError
 from strawberry.relay import from_base64, to_base64
 from strawberry.types.scalar import ScalarDefinition
 
 from arena_server.models import Bot, Competition, Map, MapPool, Match, Upload
+from arena_server.models.prepared import Prepared
 
 BotID = NewType("BotID", int)
 CompetitionID = NewType("CompetitionID", int)
@@ -40,11 +41,16 @@ def _id_of_existing(name: str, model: type[Model]) -> ScalarDefinition:
         pk = database_id(f"{name}Type", value)
         if pk is None:
             raise GraphQLError(f'Invalid ID format: "{value}"')
-        if not model._default_manager.filter(pk=pk).exists():
+        if pk > BigIntegerField.MAX_BIGINT or not _existing(model, pk=pk):
             raise GraphQLError(f'Cannot find {name} with ID "{value}".')
         return pk
 
     return strawberry.scalar(name=f"{name}ID", parse_value=parse)
+
+
+@Prepared
+def _existing(model: type[Model], *, pk: int) -> QuerySet[Model, int]:
+    return model._default_manager.filter(pk=pk).order_by().values_list("pk", flat=True)
 
 
 SCALARS: dict[object, ScalarDefinition] = {

@@ -1,9 +1,11 @@
 """The mutations of a match client: claim a match, ask where to upload, submit the result."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import cast
 
 import strawberry
+from django.db.models import QuerySet
 
 from arena_core.abilities import Ability
 from arena_core.bots import BotType
@@ -37,6 +39,7 @@ from arena_server.ladder.results import (
 from arena_server.ladder.slots import Slot
 from arena_server.models.clients import MAX_HOLDER_CHARACTERS
 from arena_server.models.matches import MAX_SLOT_CHARACTERS
+from arena_server.models.prepared import Prepared, insert
 
 MAX_UPLOADS_A_CALL = 10
 MAX_GAMES = 100
@@ -149,7 +152,7 @@ def request_upload_urls(
     if not input.count or not 1 <= input.count <= MAX_UPLOADS_A_CALL:
         wrong = mistake("count", f"Count must be between 1 and {MAX_UPLOADS_A_CALL}.")
         return RequestUploadUrls(uploads=None, errors=[wrong])
-    slots = models.Upload.objects.bulk_create(models.Upload(client=caller.user) for _ in range(input.count))
+    slots = [insert(models.Upload(client=caller.user)) for _ in range(input.count)]
     urls = [
         UploadUrlType(
             upload=TemporaryUploadType(database_id=slot.pk), upload_url=uploads.url_of(slot, caller.request)
@@ -222,22 +225,33 @@ class SubmitResult:
 
 def submit_result(info: strawberry.Info[Caller, None], input: SubmitResultInput) -> SubmitResult | None:
     caller = _client(info, "submit results")
+    match = _with_its_lease.first(number=input.match) if input.match else None
+    if mistakes := list(_mistakes_in(input, match, caller.user)):
+        return SubmitResult(result=None, errors=mistakes)
+    assert match is not None
     uploads.collect(input.upload_ids().values(), caller.user)
-    with models.exclusively():
-        if mistakes := list(_mistakes_in(input, caller.user)):
-            return SubmitResult(result=None, errors=mistakes)
-        match = models.Match.objects.get(pk=cast(MatchID, input.match))
-        # Before the slots are read: the submission that beat this one has used them up.
-        ensure_unfinished(match)
-        with uploads.using_up(input.upload_ids().values()) as files:
-            result = record(match, _submission(input, caller.user, files))
-    return SubmitResult(result=ResultType.of(result, caller), errors=[])
+    result = models.side_by_side(partial(_record, match, input, caller.user))
+    return SubmitResult(result=ResultType.of(result), errors=[])
 
 
-def _mistakes_in(input: SubmitResultInput, client: models.User) -> Iterator[ErrorType]:
+@Prepared
+def _with_its_lease(*, number: int) -> QuerySet[models.Match]:
+    return models.Match.objects.filter(pk=number).select_related("lease")
+
+
+def _record(match: models.Match, input: SubmitResultInput, client: models.User) -> models.Result:
+    named = set(input.upload_ids().values())
+    with uploads.using_up(named) as files:
+        if not all(map(files.get, named)):
+            ensure_unfinished(match)  # The submission that beat this one has used them up.
+        return record(match, _submission(input, client, files))
+
+
+def _mistakes_in(
+    input: SubmitResultInput, match: models.Match | None, client: models.User
+) -> Iterator[ErrorType]:
     yield from missing(match=input.match, type=input.type, gameSteps=input.game_steps)
     if input.match:
-        match = models.Match.objects.select_related("lease").filter(pk=input.match).first()
         if not match or match.assigned_to_id != client.pk:
             yield mistake("match", NOT_ASSIGNED)
         elif not is_claimed_by(match, client, input.claim_id):
@@ -250,8 +264,9 @@ def _mistakes_in(input: SubmitResultInput, client: models.User) -> Iterator[Erro
         read_verdict(input.verdict, input.type)
     except BadVerdictError as error:
         yield mistake("verdict", str(error))
+    owners = uploads.owners(input.upload_ids().values())
     for field, pk in input.upload_ids().items():
-        if models.Upload.objects.filter(pk=pk).exclude(client=client).exists():
+        if owners.get(pk, client.pk) != client.pk:
             yield mistake(field, "Upload does not belong to this arena client.")
 
 

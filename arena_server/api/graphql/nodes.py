@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Self
 
 import strawberry
+from django.db.models import QuerySet
 from strawberry.scalars import JSON
 
 from arena_core import bots
@@ -13,6 +14,7 @@ from arena_server.api.callers import Caller
 from arena_server.api.graphql.ids import global_id
 from arena_server.files import downloads
 from arena_server.ladder import budgets
+from arena_server.models.prepared import Prepared
 
 MAX_VERSIONS = 1000
 
@@ -130,11 +132,15 @@ class RoundType(Node):
 
     @classmethod
     def of(cls, pk: int) -> Self:
-        facts = models.Round.objects.values_list("number", "competition", "competition__name")
-        number, competition, name = facts.get(pk=pk)
+        [(number, competition, name)] = _round_facts(pk=pk)
         return cls(
             database_id=pk, number=number, competition=CompetitionType(database_id=competition, name=name)
         )
+
+
+@Prepared
+def _round_facts(*, pk: int) -> QuerySet[models.Round, tuple[int, int, str]]:
+    return models.Round.objects.filter(pk=pk).values_list("number", "competition", "competition__name")
 
 
 @strawberry.type
@@ -153,26 +159,38 @@ class ResultType(Node):
     game_steps: int
     verdict: str | None
     submitted_by: UserType | None
-    replay_file: str | None
-    arenaclient_log: str | None
-    participant1: MatchParticipationType
-    participant2: MatchParticipationType | None
-    participants: list[MatchParticipationType]
+    row: strawberry.Private[models.Result]
+
+    @strawberry.field
+    def replay_file(self, info: strawberry.Info[Caller, None]) -> str | None:
+        return downloads.replay(self.row).url(info.context.request)
+
+    @strawberry.field
+    def arenaclient_log(self, info: strawberry.Info[Caller, None]) -> str | None:
+        return downloads.client_log(self.row).url(info.context.request)
+
+    @strawberry.field
+    def participant1(self, info: strawberry.Info[Caller, None]) -> MatchParticipationType:
+        return MatchParticipationType.of(self.row.match.seats[0], info.context)
+
+    @strawberry.field
+    def participant2(self, info: strawberry.Info[Caller, None]) -> MatchParticipationType | None:
+        seats = self.row.match.seats
+        return MatchParticipationType.of(seats[1], info.context) if seats[1:] else None
+
+    @strawberry.field
+    def participants(self, info: strawberry.Info[Caller, None]) -> list[MatchParticipationType]:
+        return [MatchParticipationType.of(seat, info.context) for seat in self.row.match.seats]
 
     @classmethod
-    def of(cls, result: models.Result, caller: Caller) -> Self:
-        seats = [MatchParticipationType.of(seat, caller) for seat in result.match.participations.all()]
+    def of(cls, result: models.Result) -> Self:
         return cls(
             database_id=result.pk,
             type=models.ResultType(result.type),
             game_steps=result.game_steps,
             verdict=json.dumps(result.verdict) if result.verdict else None,
             submitted_by=UserType.of(result.submitted_by) if result.submitted_by else None,
-            replay_file=downloads.replay(result).url(caller.request),
-            arenaclient_log=downloads.client_log(result).url(caller.request),
-            participant1=seats[0],
-            participant2=seats[1] if seats[1:] else None,
-            participants=seats,
+            row=result,
         )
 
 
@@ -183,7 +201,6 @@ class MatchType(Node):
     started: datetime | None
     assigned_to: UserType | None
     requested_by: UserType | None
-    round: RoundType | None
     map: MapType | None
     participant1: BotType
     participant2: BotType | None
@@ -198,13 +215,19 @@ class MatchType(Node):
         description="Each seat's own budget for language models, if it has one. Only for the match's client."
     )
     claim_id: str | None = strawberry.field(description="Of its latest claim. Only for the match's client.")
+    round_id: strawberry.Private[int | None]
+
+    @strawberry.field
+    def round(self) -> RoundType | None:
+        return RoundType.of(self.round_id) if self.round_id else None
 
     @classmethod
     def of(cls, match: models.Match, caller: Caller) -> Self:
-        # One query, so that a result that commits meanwhile cannot take away a file that a bot still names.
-        seats = match.participations.select_related(
-            "bot__zip", "bot__data", "bot__game", "version__file", "hold"
-        )
+        seats = _seats(match=match.pk)
+        for seat in seats:
+            seat.match = match
+            if seat.version:
+                seat.version.bot = seat.bot
         is_its_client = match.is_being_played_by(caller.user)
         seated = [BotType.of(seat.bot, caller, seat if is_its_client else None) for seat in seats]
         shows_seed = match.seed is not None and match.shows_seed_to(caller.user)
@@ -216,18 +239,25 @@ class MatchType(Node):
             started=match.started,
             assigned_to=UserType.of(match.assigned_to) if match.assigned_to else None,
             requested_by=UserType.of(match.requested_by) if match.requested_by else None,
-            round=RoundType.of(match.round_id) if match.round_id else None,
+            round_id=match.round_id,
             map=MapType.of(match.map, caller) if match.map else None,
             participant1=seated[0],
             participant2=seated[1] if seated[1:] else None,
             participants=seated,
-            result=ResultType.of(match.result, caller) if finished else None,
+            result=ResultType.of(match.result) if finished else None,
             game=seated[0].game,
             seed=str(match.seed) if shows_seed else None,
             settings=JSON(match.settings),
             model_tokens=[budgets.model_tokens(seat) for seat in seats] if is_its_client else None,
             claim_id=match.claim_id if match.assigned_to_id == caller.user.pk else None,
         )
+
+
+@Prepared
+def _seats(*, match: int) -> QuerySet[models.Participation]:
+    """One query, so that a result that commits meanwhile cannot take away a file that a bot still names."""
+    seats = models.Participation.objects.filter(match=match)
+    return seats.select_related("bot__zip", "bot__data", "bot__game", "version__file", "hold")
 
 
 @strawberry.type

@@ -1,9 +1,7 @@
 """GraphQL over HTTP, with the site's statuses: 403 for the token, 400 for the request, 200 once it runs."""
 
-from threading import Event
 from typing import Any
 
-from asgiref.sync import sync_to_async
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, HttpResponseForbidden, JsonResponse
 from django.views.decorators.http import require_POST
@@ -26,18 +24,9 @@ class Operation(Model):
 
 
 @require_POST
-async def graphql(request: HttpRequest) -> HttpResponse:
-    """Django cancels this when the caller hangs up. The thread of a claim that waits has to be told."""
-    hung_up = Event()
+def graphql(request: HttpRequest) -> HttpResponse:
     try:
-        return await sync_to_async(_answer)(request, hung_up)
-    finally:
-        hung_up.set()
-
-
-def _answer(request: HttpRequest, hung_up: Event) -> HttpResponse:
-    try:
-        caller = authenticate(request, hung_up)
+        caller = authenticate(request)
     except PermissionDenied as refusal:
         return HttpResponseForbidden(str(refusal))
     try:
