@@ -53,6 +53,7 @@ nav:
       - Host an arena:
           - tasks/run-an-arena.md
           - tasks/hosting.md
+          - tasks/accounts.md
           - tasks/competitions.md
           - tasks/watching.md
       - tasks/kaggle.md

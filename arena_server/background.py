@@ -2,9 +2,10 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 
 import structlog
+from django.conf import settings
 from django.db import connection
 
 log = structlog.get_logger()
@@ -34,12 +35,15 @@ def repeating(name: str, every_seconds: float, work: Callable[[threading.Event],
 
 @contextmanager
 def in_the_background() -> Iterator[None]:
-    from arena_server.files import sweeping  # They need an open arena.
+    from arena_server.accounts import outbox  # They need an open arena.
+    from arena_server.files import sweeping
     from arena_server.ladder import leases, scheduling, upkeep
     from arena_server.watching import webhooks
 
+    mail = repeating("mail", outbox.POLL_SECONDS, outbox.send_what_is_due)
     with (
         scheduling.in_threads(),
+        mail if settings.OPTIONS.sends_mail else nullcontext(),
         repeating("webhooks", webhooks.POLL_SECONDS, webhooks.send_what_is_due),
         repeating("upkeep", leases.tick_seconds(), lambda _: upkeep.keep_up()),
         repeating("sweep", sweeping.EVERY_SECONDS, lambda _: sweeping.sweep()),

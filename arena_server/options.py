@@ -11,6 +11,7 @@ from arena_core.errors import InputError
 from arena_core.images import Registries
 from arena_core.resources.meta import HttpUrl
 from arena_core.units import Duration, Size, byte_count, seconds
+from arena_server.accounts.services import MailServer, Provider, check_issuer, check_sender
 from arena_server.quota import Quota
 
 PREFIX = "ARENA_SERVER_"
@@ -22,6 +23,13 @@ _FORMS = {
     "bucket_url": "an address. Write it like https://s3.example",
     "sign_up": "true or false",
 }
+# Each is all or nothing, and needs the public address too: links must not follow a request's Host header.
+_SERVICES = (
+    ("smtp_url", "mail_from"),
+    ("github_client_id", "github_client_secret"),
+    ("discord_client_id", "discord_client_secret"),
+    ("oidc_issuer", "oidc_client_id", "oidc_client_secret"),
+)
 
 
 def _at_least_a_second(duration: str) -> str:
@@ -61,6 +69,44 @@ class Options(BaseSettings):
     max_requests: NonNegativeInt = Quota.requests
     bot_registries: str = ""
     """Where the bots that are images may come from. With none, no such bot is taken."""
+    smtp_url: SecretStr = SecretStr("")
+    mail_from: str = ""
+    github_client_id: str = ""
+    github_client_secret: SecretStr = SecretStr("")
+    discord_client_id: str = ""
+    discord_client_secret: SecretStr = SecretStr("")
+    oidc_issuer: str = ""
+    oidc_client_id: str = ""
+    oidc_client_secret: SecretStr = SecretStr("")
+    oidc_name: str = "single sign-on"
+    """On its button, after "Continue with"."""
+
+    def link(self, path: str) -> str:
+        """At the public address."""
+        return (self.url or "").rstrip("/") + path
+
+    @property
+    def sends_mail(self) -> bool:
+        return bool(self.smtp_url)
+
+    @property
+    def mail_server(self) -> MailServer:
+        return MailServer.parse(_revealed(self.smtp_url), f"{PREFIX}SMTP_URL")
+
+    @property
+    def providers(self) -> dict[str, Provider]:
+        """Those that are configured, by their slugs."""
+        issuer = self.oidc_issuer.strip().rstrip("/")
+        known = (
+            ("github", "GitHub", self.github_client_id, self.github_client_secret, ""),
+            ("discord", "Discord", self.discord_client_id, self.discord_client_secret, ""),
+            ("oidc", self.oidc_name, self.oidc_client_id, self.oidc_client_secret, issuer),
+        )
+        return {
+            slug: Provider(slug, name, client_id.strip(), _revealed(secret), issuer)
+            for slug, name, client_id, secret, issuer in known
+            if client_id
+        }
 
     @property
     def registries(self) -> Registries:
@@ -73,8 +119,27 @@ class Options(BaseSettings):
 
 def read_options(folder: Path | None = None) -> Options:
     try:
-        return Options(dir=folder) if folder else Options()
+        options = Options(dir=folder) if folder else Options()
     except ValidationError as error:
         name = str(error.errors()[0]["loc"][0])
         form = _FORMS.get(name, "a count. Give a whole number, 0 or more")
         raise InputError("BadSettings", f"{PREFIX}{name.upper()} is not {form}.") from error
+    _check_services(options)
+    return options
+
+
+def _check_services(options: Options) -> None:
+    for names in _SERVICES:
+        given = [name for name in names if getattr(options, name)]
+        missing = [f"{PREFIX}{name.upper()}" for name in (*names, "url") if not getattr(options, name)]
+        if given and missing:
+            advice = f"Also set {' and '.join(missing)}, or unset it."
+            raise InputError("BadSettings", f"{PREFIX}{given[0].upper()} is not enough by itself. {advice}")
+    if options.sends_mail and options.mail_server:
+        check_sender(options.mail_from, f"{PREFIX}MAIL_FROM")
+    if provider := options.providers.get("oidc"):
+        check_issuer(provider.issuer, f"{PREFIX}OIDC_ISSUER")
+
+
+def _revealed(secret: SecretStr) -> str:
+    return secret.get_secret_value().strip()  # One that was read from a file often ends in a newline.

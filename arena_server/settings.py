@@ -31,7 +31,11 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    # Not `allauth` itself, which only has its pages, nor its providers, which `accounts.handshake` loads.
+    "allauth.account",
+    "allauth.socialaccount",
     "arena_server",
+    "arena_server.accounts",
     "arena_server.credits",
     "arena_server.hosting",
     "arena_server.watching",
@@ -54,6 +58,7 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
     "arena_server.website.ended_sessions.leading_back_to_the_form",
     "arena_server.hosting.rate_limits.RateLimitMiddleware",
 ]
@@ -69,6 +74,15 @@ LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = "my-bots"
 LOGOUT_REDIRECT_URL = "home"
 CSRF_FAILURE_VIEW = "arena_server.website.pages.errors.stale_form"
+
+# A user has one address, and perhaps a new one that waits to be confirmed.
+ACCOUNT_CHANGE_EMAIL = True
+# To refuse an address as taken would tell who has an account. An address signs nobody in.
+ACCOUNT_UNIQUE_EMAIL = False
+ACCOUNT_EMAIL_VERIFICATION = "none"  # An account needs no address.
+SOCIALACCOUNT_ADAPTER = "arena_server.accounts.handshake.Adapter"
+SOCIALACCOUNT_AUTO_SIGNUP = False
+SOCIALACCOUNT_QUERY_EMAIL = False
 
 # Even if a user's text became markup, it could run no script and load nothing from elsewhere.
 # A game's viewer brings a policy of its own.

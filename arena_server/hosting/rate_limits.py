@@ -24,6 +24,7 @@ WINDOW = timedelta(hours=1)
 ACCOUNTS_AN_ADDRESS = 30
 EXPORTS_AN_HOUR = 30
 EDITS_AN_HOUR = 300
+MAILS_AN_HOUR = 5
 _EDITS = ("wiki-new", "wiki-edit", "wiki-revert")
 # These make a version of a bot with no file being sent.
 _NEW_VERSIONS = ("new-agent", "my-agent", "restore-version")
@@ -31,6 +32,9 @@ _NEW_VERSIONS = ("new-agent", "my-agent", "restore-version")
 _EXPORTS = ("matches-csv", "archive")
 # The names of the routes at which a password, a reset link or a join code could be guessed.
 _GUESSABLE = ("login", "password-change", "join-by-code")
+# Each of these keeps a session, and may call a provider.
+_HANDSHAKES = ("provider-login", "provider-connect")
+_MAILING = ("forgot-password", "change-address")
 
 
 class RateLimitMiddleware:
@@ -60,14 +64,27 @@ def _limits(request: HttpRequest) -> Iterator[tuple[str, str, int]]:
         )
         yield "attempts", address, options.logins_an_hour * ACCOUNTS_AN_ADDRESS
         yield "attempts", f"{address} {account}", options.logins_an_hour
+    elif route in _HANDSHAKES:
+        yield "attempts", address, options.logins_an_hour * ACCOUNTS_AN_ADDRESS
+    elif route in _MAILING:
+        yield from _limits_of_mail(request, route, address)
     elif route in _EDITS:
         yield "edits", _account(request) or address, EDITS_AN_HOUR
-    elif route == "signup":
+    elif route in ("signup", "socialaccount_signup"):
         yield "sign-ups", address, options.sign_ups_an_hour
     elif route in _NEW_VERSIONS or (
         request.content_type == "multipart/form-data" and not request.path.startswith("/api/arenaclient/")
     ):
         yield "uploads", _account(request) or address, options.uploads_an_hour
+
+
+def _limits_of_mail(request: HttpRequest, route: str, address: str) -> Iterator[tuple[str, str, int]]:
+    """A mailbox is counted whether or not an account has it, so a refusal tells nothing."""
+    if account := _account(request):
+        yield "mails", account, MAILS_AN_HOUR
+    yield "mails", address, MAILS_AN_HOUR * ACCOUNTS_AN_ADDRESS
+    # For each route, or a stranger's confirmations would use up its owner's resets.
+    yield "mails", f"{route} {request.POST.get('email', '').strip().lower()}", MAILS_AN_HOUR
 
 
 def _account(request: HttpRequest) -> str:

@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 
 from arena_core.verdict import Fault, Reason, Verdict
 from arena_server.ladder.queue import queue_trial
+from arena_server.ladder.signals import trial_failed
 from arena_server.models import (
     Bot,
     BotVersion,
@@ -121,3 +122,4 @@ def _fail(version: BotVersion, cause: str) -> None:
     # Not the ranked one, which may have come after the deadline.
     earlier = version.bot.versions.filter(state=State.ACCEPTED, number__lt=version.number).first()
     version.frozen_entries.update(frozen_version=earlier)
+    trial_failed.send(BotVersion, version=version)

@@ -36,6 +36,10 @@ class User(AbstractUser):
         return self.type == self.Type.ARENA_CLIENT
 
     @property
+    def may_sign_in(self) -> bool:
+        return self.is_active and not self.is_client
+
+    @property
     def is_trusted_client(self) -> bool:
         return self.is_client and self.is_trusted
 

@@ -8,7 +8,7 @@ class PeopleBackend(ModelBackend):
     """Clients cannot sign in, and staff may do all that the admin offers."""
 
     def user_can_authenticate(self, user: Viewer | None) -> bool:
-        return isinstance(user, User) and user.is_active and not user.is_client
+        return isinstance(user, User) and user.may_sign_in
 
     def has_perm(self, user_obj: Viewer, perm: str, obj: Model | None = None) -> bool:
         return user_obj.is_active and user_obj.is_staff

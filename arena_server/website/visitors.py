@@ -9,6 +9,8 @@ from django.db.models import Q, QuerySet
 from django.forms import BaseForm
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
+from django.urls import reverse
+from django.utils.http import url_has_allowed_host_and_scheme
 
 from arena_server.authors.refusals import ForbiddenError
 from arena_server.ladder.calendar import catch_up
@@ -34,6 +36,12 @@ def visible_competition(request: HttpRequest, pk: int) -> Competition:
 
 def bots_run_by(author: User) -> QuerySet[Bot]:
     return Bot.objects.filter(Q(owner=author) | Q(pk__in=author.team_bot_ids)).order_by("name")
+
+
+def within_the_site(onward: str) -> str:
+    """Where to go after signing in or up."""
+    is_ours = onward.startswith("/") and url_has_allowed_host_and_scheme(onward, None)
+    return onward if is_ours else reverse("my-bots")
 
 
 @contextmanager

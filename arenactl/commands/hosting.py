@@ -25,8 +25,8 @@ def reset_password(context: typer.Context, user: str, folder: Folder = None) -> 
     from arena_server.startup import open_arena
 
     open_arena(folder or context.obj)
+    from arena_server.accounts.passwords import reset_link
     from arena_server.models import User
-    from arena_server.website.passwords import reset_link
 
     if not (found := User.objects.filter(username=user).first()):
         raise InputError(

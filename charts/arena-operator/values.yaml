@@ -262,6 +262,18 @@ server:
     region: ""
     # A Secret with `AWS_ACCESS_KEY_ID`, `AWS_SECRET_ACCESS_KEY` and any other `AWS_*` variables.
     existingSecret: ""
+  # Mail, for password resets and failed trials. It needs `server.ingress`, or `ARENA_SERVER_URL` in `server.env`.
+  mail:
+    # The sender, such as `Arena <arena@HOST>`.
+    from: ""
+    # A Secret that holds a URL such as `smtp+starttls://USER:PASSWORD@HOST`.
+    existingSecret: ""
+    # The URL's key in that Secret.
+    key: url
+  # Signing in through GitHub, Discord or an OpenID Connect provider. It needs a public address, as mail does.
+  signIn:
+    # A Secret with the providers' variables, such as `ARENA_SERVER_GITHUB_CLIENT_ID` and `ARENA_SERVER_GITHUB_CLIENT_SECRET`.
+    existingSecret: ""
   # Time from a claim to the match's cancellation, for clients that do not renew their claims.
   # @schema {$ref: "#/definitions/Duration"}
   matchTimeout: 1h

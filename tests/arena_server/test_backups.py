@@ -43,6 +43,8 @@ def test_one_command_each_way_gives_the_same_arena(first, tmp_path):
     assert contents() == held
     assert len(held["arena_server.Result"]) == 2
     assert [line["balance"] for line in held["credits.Line"]] == [500]
+    assert [row["extra_data"] for row in held["socialaccount.SocialAccount"]] == [{"username": "é"}]
+    assert len(held["account.EmailAddress"]) == len(held["accounts.Letter"]) == 1
 
 
 def test_a_backup_of_format_1_is_restored_whole(tmp_path):

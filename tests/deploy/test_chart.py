@@ -145,6 +145,17 @@ def test_our_arena_has_replicas_only_with_a_database_and_a_bucket_and_then_no_vo
     assert variables_of(objects, "server")["ARENA_SERVER_BUCKET_URL"] == "https://s3.example"
 
 
+def test_our_arena_gets_its_mail_server_and_its_providers_from_secrets():
+    mail = {"from": "Arena <arena@mail.test>", "existingSecret": "smtp"}
+    objects = chart_objects(server={"enabled": True, "mail": mail, "signIn": {"existingSecret": "providers"}})
+    container = container_of(objects, "server")
+
+    url = {"name": "ARENA_SERVER_SMTP_URL", "valueFrom": {"secretKeyRef": {"name": "smtp", "key": "url"}}}
+    assert url in container["env"]
+    assert {"name": "ARENA_SERVER_MAIL_FROM", "value": mail["from"]} in container["env"]
+    assert container["envFrom"] == [{"secretRef": {"name": "providers"}}]
+
+
 def test_arenas_and_games_come_through_as_they_were_written(objects):
     secret = objects[f"Secret/{Arena.model_validate(objects['Arena/cup']).spec.secret_name}"]
     assert base64.b64decode(secret["data"]["one"]) == b"a: {{ b }}"
@@ -311,6 +322,7 @@ MISTAKES = {
     "Set cache.s3.enabled": {"cache": {"replicas": 2}},
     "only through a bucket": {"cache": {"autoscaling": {"enabled": True}}},
     "a database and a bucket": {"server": {"enabled": True, "autoscaling": {"enabled": True}}},
+    "a sender and a server": {"server": {"enabled": True, "mail": {"existingSecret": "smtp"}}},
     "above its maxReplicas": {
         "cache": EVERYTHING["cache"] | {"autoscaling": {"enabled": True, "minReplicas": 7}}
     },

@@ -10,13 +10,20 @@ from arena_server.embedded import running_arena
 
 from tests.support.arena import Arena, manage, write_game, zip_of
 
+from allauth.account.models import EmailAddress  # isort: skip
+from allauth.socialaccount.models import SocialAccount  # isort: skip
+from arena_server.accounts.letters import queue_confirmation  # isort: skip
+from arena_server.accounts.models import TrialMailOptOut  # isort: skip
 from arena_server.credits.staff import grant_credits, set_stakes  # isort: skip
 from arena_server.files.storage import opened  # isort: skip
 from arena_server.models import StoredFile  # isort: skip
 
 
 def fill(arena):
-    manage.add_user("alice")
+    alice = manage.add_user("alice")
+    queue_confirmation(EmailAddress.objects.create(user=alice, email="alice@mail.test"))
+    SocialAccount.objects.create(user=alice, provider="github", uid="7", extra_data={"username": "é"})
+    TrialMailOptOut.objects.create(user=alice)
     manage.add_round_robin("Cup", [*arena.bots(["A", "B"]), arena.bot("C", data=zip_of({"old": ""})).name])
     grant_credits(500, ["alice"]), set_stakes("Cup", prize_pool=100)
     client = arena.client()

@@ -1,6 +1,8 @@
 from collections.abc import Callable
 from typing import Any
 
+from allauth.account.models import EmailAddress
+from allauth.socialaccount.models import SocialAccount, SocialApp, SocialToken
 from django.contrib import admin, messages
 from django.contrib.auth.admin import UserAdmin as DjangosUserAdmin
 from django.db.models import QuerySet
@@ -8,11 +10,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from arena_core.errors import InputError
+from arena_server.accounts.passwords import link_lifetime, reset_link
 from arena_server.ladder.refusals import RefusedError
 from arena_server.models import AuditRecord, Token, User
 from arena_server.staff.users import ensure_may_save, save_user
 from arena_server.website.admin.base import Admin, RecordAdmin, signed_in
-from arena_server.website.passwords import link_lifetime, reset_link
 
 
 @admin.register(User)
@@ -98,6 +100,30 @@ class TokenAdmin(RecordAdmin):
     list_display = ["__str__", "user", "created"]
     fields = ["user", "name", "created"]
     search_fields = ["user__username", "name"]
+
+    def is_deletable(self, row: Any) -> bool:
+        return True
+
+
+# Providers come from the options, and staff must not vouch for an address or a provider's account.
+admin.site.unregister([EmailAddress, SocialAccount, SocialApp, SocialToken])
+
+
+@admin.register(EmailAddress)
+class AddressAdmin(RecordAdmin):
+    list_display = ["email", "user", "verified"]
+    fields = ["email", "user", "verified"]
+    search_fields = ["user__username", "email"]
+
+    def is_deletable(self, row: Any) -> bool:
+        return True
+
+
+@admin.register(SocialAccount)
+class ConnectionAdmin(RecordAdmin):
+    list_display = ["user", "provider", "last_login"]
+    fields = ["user", "provider", "uid", "last_login"]
+    search_fields = ["user__username", "uid"]
 
     def is_deletable(self, row: Any) -> bool:
         return True

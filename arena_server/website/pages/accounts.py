@@ -1,27 +1,32 @@
 """Signing up and in, passwords and tokens."""
 
+from typing import Any
+
 from django import forms
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import login, views
 from django.contrib.auth.decorators import login_required
-from django.contrib.auth.forms import UserCreationForm
+from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm, UserCreationForm
 from django.contrib.messages.views import SuccessMessageMixin
 from django.core.exceptions import PermissionDenied
 from django.db import IntegrityError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse, reverse_lazy
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
+from arena_server.accounts.recent_sign_in import asking_to_sign_in_again
 from arena_server.authors.games import default_game
 from arena_server.models import Token, User
 from arena_server.website.once import acts_once
-from arena_server.website.visitors import SignedIn
+from arena_server.website.pages.mail import state_of_mail
+from arena_server.website.pages.providers import connections_of
+from arena_server.website.visitors import SignedIn, within_the_site
 
 MAX_TOKENS = 20
+NAME_JUST_TAKEN = "That name has just been taken. If that was you, sign in."
 
 
 class SignUpForm(UserCreationForm):  # type: ignore[type-arg]
@@ -39,9 +44,20 @@ class Login(views.LoginView):
 
 
 class PasswordChange(SuccessMessageMixin, views.PasswordChangeView):  # type: ignore[type-arg]
+    """An account that was made through a provider has no old password to ask for."""
+
+    request: SignedIn
     template_name = "website/password_change.html"
     success_url = reverse_lazy("my-account")
     success_message = "Your password is changed."
+
+    def get_form_class(self) -> type[Any]:
+        return PasswordChangeForm if self.request.user.has_usable_password() else SetPasswordForm
+
+    def form_valid(self, form: Any) -> HttpResponse:
+        if not isinstance(form, PasswordChangeForm) and (again := asking_to_sign_in_again(self.request)):
+            return again
+        return super().form_valid(form)
 
 
 class PasswordReset(SuccessMessageMixin, views.PasswordResetConfirmView):  # type: ignore[type-arg]
@@ -60,11 +76,9 @@ def signup(request: HttpRequest) -> HttpResponse:
         try:
             login(request, form.save())
         except IntegrityError:  # The button was pressed twice, and hashing is slow enough for both to pass.
-            form.add_error("username", "That name has just been taken. If that was you, sign in.")
+            form.add_error("username", NAME_JUST_TAKEN)
         else:
-            onward = request.GET.get("next", "")
-            is_ours = onward.startswith("/") and url_has_allowed_host_and_scheme(onward, None)
-            return redirect(onward if is_ours else "my-bots")
+            return redirect(within_the_site(request.GET.get("next", "")))
     return render(request, "website/signup.html", {"form": form})
 
 
@@ -92,6 +106,8 @@ def account(request: SignedIn) -> HttpResponse:
         "key": key,
         "tokens": request.user.tokens.order_by("-pk"),
         "game": default_game(),
+        "mail": settings.OPTIONS.sends_mail and state_of_mail(request.user),
+        "connections": connections_of(request.user),
     }
     return render(request, "website/account.html", context, status=201 if key else 200)
 

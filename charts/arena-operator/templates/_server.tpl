@@ -21,12 +21,16 @@
 {{- with $server.database.existingSecret }}
 {{- $_ := set $env "ARENA_SERVER_DATABASE_URL" (dict "secretKeyRef" (dict "name" . "key" $server.database.key)) }}
 {{- end }}
+{{- with $server.mail.existingSecret }}
+{{- $_ := set $env "ARENA_SERVER_SMTP_URL" (dict "secretKeyRef" (dict "name" . "key" $server.mail.key)) }}
+{{- $_ := set $env "ARENA_SERVER_MAIL_FROM" $server.mail.from }}
+{{- end }}
 {{- if $s3.bucket }}
 {{- $env = merge $env (dict "ARENA_SERVER_BUCKET" $s3.bucket "ARENA_SERVER_BUCKET_PREFIX" $s3.prefix "ARENA_SERVER_BUCKET_URL" $s3.publicUrl) }}
 {{- $env = merge $env (dict "AWS_ENDPOINT_URL_S3" $s3.endpoint "AWS_DEFAULT_REGION" $s3.region) }}
 {{- end }}
 {{- include "arena.env" (list . $server $env) }}
-{{ include "arena.envFrom" (list . $server $s3.existingSecret) }}
+{{ include "arena.envFrom" (list . $server $s3.existingSecret $server.signIn.existingSecret) }}
 {{- end }}
 
 {{- define "arena.serverVolume" -}}

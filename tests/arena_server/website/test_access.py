@@ -7,7 +7,7 @@ import httpx
 import pytest
 from django.contrib import admin
 from django.db import connection, transaction
-from django.test import Client, RequestFactory
+from django.test import Client, RequestFactory, override_settings
 from django.urls import URLResolver, get_resolver, resolve
 
 from tests.support.arena import CLAIM, READ, global_id, manage, zip_of
@@ -15,10 +15,13 @@ from tests.support.ladder import user
 from tests.support.website import CSRF, furnish, session_of
 
 # isort: split
+from allauth.account.models import EmailAddress, EmailConfirmationHMAC
+
+from arena_server.accounts.passwords import reset_link
 from arena_server.files import downloads
 from arena_server.files.signing import signed_url
 from arena_server.models import Map, Token, Upload
-from arena_server.website.passwords import reset_link
+from arena_server.options import Options
 
 pytestmark = pytest.mark.slow
 
@@ -147,6 +150,19 @@ PAGES = [
     Case("POST /my/account/tokens/{token}/revoke/", (LOGIN, 404, DONE, LOGIN, 404)),
     Case("POST /wiki/openings/edit/", SIGNED_IN_DO, {"base": "2", "title": "Openings", "text": "c4"}),
     Case("POST /wiki/openings/history/1/revert/", SIGNED_IN_DO, {"base": "2"}),
+    Case("GET /reset/", EVERYONE),
+    Case("POST /reset/", (DONE, DONE, DONE, DONE, DONE), {"email": "alice@mail.test"}),
+    Case("GET /my/account/mail/", SIGNED_IN),
+    Case("POST /my/account/mail/", SIGNED_IN_DO, {"email": "new@mail.test"}),
+    Case("GET /my/account/mail/confirm/{confirmation}/", (LOGIN, DONE, 200, LOGIN, DONE)),
+    Case("POST /my/account/mail/remove/", SIGNED_IN_DO),
+    Case("POST /my/account/mail/trials/", SIGNED_IN_DO),
+    # These two only give a page with a link to the provider.
+    Case("POST /login/github/", EVERYONE),
+    Case("POST /my/account/connect/github/", SIGNED_IN),
+    Case("POST /my/account/disconnect/github/", SIGNED_IN_DO),
+    Case("GET /login/github/callback/", (LOGIN, DONE, DONE, LOGIN, DONE)),
+    Case("GET /signup/name/", (LOGIN, LOGIN, LOGIN, LOGIN, LOGIN)),
     Case("POST /logout/", (DONE, DONE, DONE, DONE, DONE)),
     Case("GET {reset_link}", (DONE, DONE, DONE, DONE, DONE)),
     Case("GET /admin/login/", (LOGIN, 403, 403, LOGIN, DONE)),
@@ -264,6 +280,7 @@ def stage(server, tmp_path_factory):
     club, request = furnish(), RequestFactory().get("/")
     seat = club.played.participations.get(bot=club.bot)
     upload = Upload.objects.create(client=user("referee"))
+    address = EmailAddress.objects.create(user=user("alice"), email="alice@mail.test")
     Token.issue(user("alice"), "to revoke")
     rows = {name: row for name, row in vars(club).items() if name != "referee"} | {
         "alice": user("alice"),
@@ -278,6 +295,7 @@ def stage(server, tmp_path_factory):
     tokens = {role: manage.add_token(name) for role, name in ROLES.items() if name}
     names = {name: row.pk for name, row in rows.items()} | {
         "seat": seat.seat,
+        "confirmation": EmailConfirmationHMAC(address).key,
         "code": club.course.join_code,
         "reset_link": reset_link(user("alice")),
         "signed_zip": downloads.bot_zip(club.bot).url(request).removeprefix("http://testserver"),
@@ -285,7 +303,10 @@ def stage(server, tmp_path_factory):
             "http://testserver"
         ),
     }
-    yield Stage(sessions, tokens, names)
+    # The arena has started without these, so nothing sends its letters.
+    services = {"url": "http://testserver", "smtp_url": "smtp://127.0.0.1:1", "mail_from": "arena@mail.test"}
+    with override_settings(OPTIONS=Options(**services, github_client_id="id", github_client_secret="secret")):
+        yield Stage(sessions, tokens, names)
     connection.close()
 
 

@@ -1,18 +1,21 @@
 """Signing up and in, passwords, tokens and the limits on them."""
 
 import re
+import subprocess
+import sys
 
 import pytest
 
 from arena_core.errors import InputError
+from arena_server.options import read_options
 
 from tests.support.arena import zip_of
 from tests.support.ladder import user
 from tests.support.website import PASSWORD, text_of
 
 # isort: split
+from arena_server.accounts.passwords import reset_link
 from arena_server.models import Token, User
-from arena_server.website.passwords import reset_link
 
 
 def sign_up(visitor, name, password=PASSWORD, path="/signup/", **options):
@@ -129,3 +132,64 @@ def test_a_token_is_shown_once_and_works_until_it_is_revoked(arena, visit):
     assert status() == 200
     assert "no longer works" in alice.submit(f"/my/account/tokens/{Token.objects.get().pk}/revoke/").text
     assert status() == 403
+
+
+def test_with_nothing_configured_there_is_no_mail_and_no_provider(arena, visit):
+    alice = visit("alice")
+
+    assert "Ask staff for a reset link" in alice.read("/login/")
+    assert not re.search(
+        "Continue with|Mail|Sign in with", alice.read("/login/") + alice.read("/my/account/")
+    )
+    for path in (
+        "/reset/",
+        "/my/account/mail/",
+        "/login/github/",
+        "/my/account/connect/oidc/",
+        "/signup/name/",
+    ):
+        assert alice.submit(path).status_code == 404
+
+
+@pytest.mark.slow
+def test_no_provider_is_loaded_with_the_pages():
+    program = (
+        "import sys; from arena_server.startup import set_up_django; set_up_django(); "
+        "import arena_server.urls; print(*sys.modules)"
+    )
+
+    loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+
+    assert "arena_server.website.pages.providers" in loaded
+    assert not {"arena_server.accounts.handshake", "requests", "jwt", "cryptography"} & set(loaded)
+
+
+MAIL = {"URL": "https://arena.test", "MAIL_FROM": "Arena <arena@mail.test>", "SMTP_URL": "smtp://mail.test"}
+OIDC = {"URL": "https://arena.test", "OIDC_CLIENT_ID": "arena", "OIDC_CLIENT_SECRET": "hush"}
+
+
+@pytest.mark.parametrize(
+    ("variables", "advice"),
+    [
+        ({"SMTP_URL": "smtps://me:hush@mail.test"}, "Also set ARENA_SERVER_MAIL_FROM and ARENA_SERVER_URL"),
+        ({"DISCORD_CLIENT_SECRET": "hush"}, "Also set ARENA_SERVER_DISCORD_CLIENT_ID"),
+        ({"GITHUB_CLIENT_ID": "id", "GITHUB_CLIENT_SECRET": "hush"}, "Also set ARENA_SERVER_URL,"),
+        (OIDC, "Also set ARENA_SERVER_OIDC_ISSUER,"),
+        (OIDC | {"OIDC_ISSUER": "http://id.test"}, "OIDC_ISSUER is not an https:// address"),
+        (MAIL | {"SMTP_URL": "smtp://me:hush@mail.test"}, "would send its password unencrypted"),
+        (MAIL | {"SMTP_URL": "smtps://me:hush/more@mail.test"}, "percent-encode the password"),
+        (MAIL | {"SMTP_URL": "smtps://me:hush"}, "SMTP_URL is not valid"),
+        (MAIL | {"SMTP_URL": "mail.test:25"}, "SMTP_URL is not valid"),
+        (MAIL | {"MAIL_FROM": "Arena"}, "MAIL_FROM is not a sender"),
+        (MAIL | {"MAIL_FROM": "A\nBcc <arena@mail.test>"}, "MAIL_FROM is not a sender"),
+    ],
+)
+def test_half_or_bad_settings_are_refused_and_no_secret_is_quoted(variables, advice, monkeypatch):
+    for name, value in variables.items():
+        monkeypatch.setenv(f"ARENA_SERVER_{name}", value)
+
+    with pytest.raises(InputError, match=advice) as refusal:
+        read_options()
+
+    assert "hush" not in str(refusal.value)
+    assert refusal.value.__context__ is None

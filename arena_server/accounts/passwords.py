@@ -1,4 +1,4 @@
-"""Passwords are reset without mail: staff hand over a link, which works until a password is set."""
+"""The link that resets a password, until one is set. Staff hand it over, or it comes by mail."""
 
 from datetime import timedelta
 

@@ -1,0 +1,1 @@
+"""Mail, and signing in through other sites. Both are off until they are configured."""
