@@ -40,6 +40,10 @@ class User(AbstractUser):
         return self.is_active and not self.is_client
 
     @property
+    def may_create_competitions(self) -> bool:
+        return self.may_host or self.is_staff
+
+    @property
     def is_trusted_client(self) -> bool:
         return self.is_client and self.is_trusted
 

@@ -31,6 +31,17 @@ def command() -> Iterator[None]:
         connection.close()
 
 
+@contextmanager
+def refusing_bad_input() -> Iterator[None]:
+    """For what pages call as well as commands. `command` reports it with the same reason and words."""
+    try:
+        yield
+    except InputError as error:
+        refusal = RefusedError(str(error))
+        refusal.reason = error.reason
+        raise refusal from error
+
+
 def user_named(name: str) -> User:
     if name.isprintable() and (user := User.objects.filter(username=name).first()):
         return user

@@ -16,7 +16,15 @@ from arena_server.ladder.calendar import catch_up
 from arena_server.ladder.refusals import RefusedError
 from arena_server.models import Bot, Competition, Game, Map, MapPool, Season, User, audit, exclusively
 from arena_server.staff.actions import PayPrizes
-from arena_server.staff.commanding import audit_changes, check_name, command, named, user_named, validate
+from arena_server.staff.commanding import (
+    audit_changes,
+    check_name,
+    command,
+    named,
+    refusing_bad_input,
+    user_named,
+    validate,
+)
 from arena_server.staff.entry_actions import Disqualify, RemoveMember, enter_bot
 
 NONE = "none"
@@ -49,6 +57,7 @@ def add_competition(name: str, bots: Sequence[str] = (), **options: Any) -> Comp
     return create_competition(None, name, [named(Bot, bot) for bot in bots], options)
 
 
+@refusing_bad_input()
 @exclusively()
 def create_competition(
     by: User | None, name: str, entrants: Sequence[Bot], options: dict[str, Any]
@@ -76,10 +85,11 @@ def set_competition(name: str, **options: Any) -> Competition:
     return change_competition(None, named(Competition, name), options)
 
 
+@refusing_bad_input()
 @exclusively()
 def change_competition(by: User | None, competition: Competition, options: dict[str, Any]) -> Competition:
-    """What is None stays as it was."""
-    _caught_up(competition)
+    """What is None stays as it was. So does the caller's object, which a page shows again after a refusal."""
+    competition = _caught_up(competition)
     audit_changes(by, competition, options, competition)
     if game := options.pop("game", None):
         competition.game = _game(game, [])
@@ -145,7 +155,7 @@ def remove_members(name: str, users: Sequence[str]) -> None:
 
 
 def _ensure_may_host_another(host: User) -> None:
-    if not host.may_host:
+    if not host.may_create_competitions:
         raise ForbiddenError("You may not host a competition. Ask staff.")
     if host.hosted.filter(ended=None).count() >= MAX_HOSTED:
         raise RefusedError(f"You host {MAX_HOSTED} competitions, which is the limit. Close one first.")
@@ -166,8 +176,7 @@ def _with_seats_and_format(options: Mapping[str, Any], game: Game) -> dict[str, 
 
 def _caught_up(competition: Competition) -> Competition:
     catch_up()
-    competition.refresh_from_db()
-    return competition
+    return Competition.objects.get(pk=competition.pk)
 
 
 def _game(name: str | None, entrants: Sequence[Bot]) -> Game:

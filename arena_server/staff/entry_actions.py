@@ -137,7 +137,7 @@ class RemoveMember(OnCompetition):
     def consequences(self) -> list[str]:
         if not self.of.memberships.filter(user=self.member).exists():
             raise NotAMemberError(f"{self.member} is not a member of {self.of}. Check the names.")
-        entries = self._entries().filter(competition__ended=None, is_disqualified=False)
+        entries = self._entries().filter(is_disqualified=False)
         return [
             *(f"{entry.bot} is disqualified: it {_TAKES_NO_PLACE}." for entry in entries),
             f"{self.member} leaves any team, and can join again only with the code.",
@@ -145,8 +145,9 @@ class RemoveMember(OnCompetition):
 
     def _do(self) -> None:
         self.of.memberships.filter(user=self.member).delete()
-        self._entries().filter(competition__ended=None).update(team=None)
+        self._entries().update(team=None)
         disqualify(self._entries())
 
     def _entries(self) -> QuerySet[Entry]:
-        return self.of.entries.filter(bot__owner=self.member)
+        """None once the results are final."""
+        return self.of.entries.filter(bot__owner=self.member, competition__ended=None)

@@ -14,7 +14,6 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
-from arena_core.errors import InputError
 from arena_server.authors.games import default_game, open_games
 from arena_server.ladder.refusals import RefusedError
 from arena_server.ladder.unplayed import unplayed_deciders
@@ -29,7 +28,7 @@ from arena_server.website.confirming import asking_first
 from arena_server.website.fields import MarkdownField
 from arena_server.website.pages.competitions import attachment, listed_competitions
 from arena_server.website.paging import PAGE_ROWS, page_of, words
-from arena_server.website.visitors import SignedIn, bots_run_by, showing_refusals, visible_competition
+from arena_server.website.visitors import SignedIn, showing_refusals, visible_competition
 
 Status = Competition.Status
 _WHEN = forms.DateTimeInput({"type": "datetime-local"}, "%Y-%m-%dT%H:%M")
@@ -82,11 +81,11 @@ def my_competitions(request: SignedIn) -> HttpResponse:
     if form.is_valid():
         with showing_refusals(form):
             options = form.options
-            created = _as_a_refusal(lambda: create_competition(host, options.pop("name"), [], options))
+            created = create_competition(host, options.pop("name"), [], options)
             return redirect("host", created.pk)
     listed = listed_competitions(request).order_by("-pk")
     context = {
-        "form": form if host.may_host or host.is_staff else None,
+        "form": form if host.may_create_competitions else None,
         "competitions": (listed if host.is_staff else listed.filter(pk__in=host.hosted.all()))[:PAGE_ROWS],
     }
     return render(request, "website/my_competitions.html", context)
@@ -102,7 +101,7 @@ def overview(request: SignedIn, pk: int) -> HttpResponse:
     if form.is_valid():
         with showing_refusals(form):
             changes = {name: form.options[name] for name in form.changed_data}
-            _as_a_refusal(lambda: change_competition(request.user, _hosted(request, pk), changes))
+            change_competition(request.user, competition, changes)
             messages.success(request, "Saved.")
             return redirect("host", pk)
     entries = competition.entries.filter(bot__name__gt=words(request, "after")).order_by("bot__name")
@@ -124,9 +123,7 @@ def overview(request: SignedIn, pk: int) -> HttpResponse:
         "statuses": {
             status: verb for status, verb in SetStatus.VERBS.items() if status != competition.status
         },
-        "own_bots": bots_run_by(request.user).filter(owner=request.user, game=competition.game_id)[
-            :PAGE_ROWS
-        ],
+        "own_bots": request.user.bots.filter(game=competition.game_id).order_by("name")[:PAGE_ROWS],
         "deadline_form": DeadlineForm(initial={"deadline": competition.deadline}),
         "form": form,
         "records": competition.audit_records.select_related("by").order_by("-pk")[:20],
@@ -192,10 +189,3 @@ def _action(name: str, competition: Competition, request: SignedIn) -> Action:
         case "pay":
             return PayPrizes(competition)
     raise Http404
-
-
-def _as_a_refusal(change: Callable[[], Competition]) -> Competition:
-    try:
-        return change()
-    except InputError as error:
-        raise RefusedError(str(error)) from error
