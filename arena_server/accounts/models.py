@@ -14,7 +14,8 @@ class Letter(models.Model):
         FAILED_TRIAL = "failed_trial"
 
     kind = models.CharField(max_length=16, choices=Kind)
-    address = models.ForeignKey(EmailAddress, models.CASCADE, related_name="+")
+    # With a constraint, an address that is removed at the wrong moment would undo a trial's result.
+    address = models.ForeignKey(EmailAddress, models.CASCADE, related_name="+", db_constraint=False)
     version = models.ForeignKey(BotVersion, models.CASCADE, null=True, related_name="+")
     created = models.DateTimeField(default=timezone.now)
     due = models.DateTimeField(default=timezone.now)

@@ -23,12 +23,13 @@ KEPT_FOR = timedelta(days=1)
 
 
 def send_what_is_due(stop: threading.Event) -> None:
+    if (old := Letter.objects.filter(created__lte=timezone.now() - KEPT_FOR)).exists():
+        old.delete()
     due = Letter.objects.filter(due__lte=timezone.now()).select_related("address__user", "version__bot")
     for letter in due.order_by("pk")[:20]:
         if stop.is_set():
             return
-        is_wanted = letter.address.user.may_sign_in and letter.created > timezone.now() - KEPT_FOR
-        if not is_wanted or (_claim(letter) and _is_done_after_a_try(letter)):
+        if not letter.address.user.may_sign_in or (_claim(letter) and _is_done_after_a_try(letter)):
             letter.delete()
 
 

@@ -15,12 +15,21 @@ from tests.support.ladder import Referee
 
 
 @pytest.fixture(scope="module")
-def server(tmp_path_factory):
+def server_variables():
+    """What the arena starts with. A module may have its own."""
+    return {}
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory, server_variables):
     folder = shutil.copytree(
         _migrated(tmp_path_factory), tmp_path_factory.mktemp("arena"), dirs_exist_ok=True
     )
-    with running_arena(folder) as url, httpx.Client(base_url=url, trust_env=False, timeout=60) as http:
-        yield http, folder
+    with pytest.MonkeyPatch.context() as patch:
+        for name, value in server_variables.items():
+            patch.setenv(name, value)
+        with running_arena(folder) as url, httpx.Client(base_url=url, trust_env=False, timeout=60) as http:
+            yield http, folder
 
 
 @pytest.fixture

@@ -17,6 +17,9 @@ class Mailbox:
     """It keeps all that it is sent, or answers each recipient with `refusal`."""
 
     def __init__(self):
+        self.empty()
+
+    def empty(self):
         self.mails, self.recipients, self.refusal = [], [], None
 
     async def handle_RCPT(self, server, session, envelope, address, options):  # noqa: N802

@@ -151,7 +151,7 @@ PAGES = [
     Case("POST /wiki/openings/edit/", SIGNED_IN_DO, {"base": "2", "title": "Openings", "text": "c4"}),
     Case("POST /wiki/openings/history/1/revert/", SIGNED_IN_DO, {"base": "2"}),
     Case("GET /reset/", EVERYONE),
-    Case("POST /reset/", (DONE, DONE, DONE, DONE, DONE), {"email": "alice@mail.test"}),
+    Case("POST /reset/", (LOGIN, LOGIN, LOGIN, LOGIN, LOGIN), {"email": "alice@mail.test"}),
     Case("GET /my/account/mail/", SIGNED_IN),
     Case("POST /my/account/mail/", SIGNED_IN_DO, {"email": "new@mail.test"}),
     Case("GET /my/account/mail/confirm/{confirmation}/", (LOGIN, DONE, 200, LOGIN, DONE)),
@@ -305,7 +305,9 @@ def stage(server, tmp_path_factory):
     }
     # The arena has started without these, so nothing sends its letters.
     services = {"url": "http://testserver", "smtp_url": "smtp://127.0.0.1:1", "mail_from": "arena@mail.test"}
-    with override_settings(OPTIONS=Options(**services, github_client_id="id", github_client_secret="secret")):
+    with override_settings(
+        OPTIONS=Options(dir=server[1], **services, github_client_id="id", github_client_secret="secret")
+    ):
         yield Stage(sessions, tokens, names)
     connection.close()
 

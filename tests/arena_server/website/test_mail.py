@@ -37,24 +37,24 @@ ALICE = "alice@mail.test"
 
 @pytest.fixture(scope="module")
 def smtp():
-    with running_smtp() as (mailbox, port), pytest.MonkeyPatch.context() as patch:
-        patch.setenv("ARENA_SERVER_URL", URL)
-        patch.setenv("ARENA_SERVER_SMTP_URL", f"smtp://127.0.0.1:{port}")
-        patch.setenv("ARENA_SERVER_MAIL_FROM", "Arena <arena@mail.test>")
+    with running_smtp() as running, pytest.MonkeyPatch.context() as patch:
         patch.setattr(outbox, "POLL_SECONDS", 0.05)
-        yield mailbox
+        yield running
 
 
 @pytest.fixture(scope="module")
-def server(smtp, server):
-    """The arena reads its variables as it starts."""
-    return server
+def server_variables(smtp):
+    return {
+        "ARENA_SERVER_URL": URL,
+        "ARENA_SERVER_SMTP_URL": f"smtp://127.0.0.1:{smtp[1]}",
+        "ARENA_SERVER_MAIL_FROM": "Arena <arena@mail.test>",
+    }
 
 
 @pytest.fixture
 def mailbox(smtp, arena):
-    smtp.__init__()
-    return smtp
+    smtp[0].empty()
+    return smtp[0]
 
 
 def delivered(mailbox):
@@ -211,7 +211,7 @@ def test_an_author_hears_of_a_failed_trial_once_unless_they_have_turned_that_off
     [mail] = delivered(mailbox)
     assert mail["Subject"].strip() == "Café & Co Bcc: b@mail.test: version 3 of A failed its trial"
     assert f"Failed its trial (match {number}): It went wrong." in mail.get_content()
-    assert "Upload" in visit("alice").read(path_in(mail))
+    assert "Manage A" in visit("alice").read(path_in(mail))
 
     referee.finish(fail_a_trial.upload(), "Tie")
     assert "trials is off" in visit("alice").submit("/my/account/mail/trials/", wanted="no").text
