@@ -1,5 +1,6 @@
 """Django's settings. They name no folder: `startup.open_arena` fills in those of the first block."""
 
+from pathlib import Path
 from typing import Any
 
 from csp.constants import NONE, SELF
@@ -103,6 +104,9 @@ WHITENOISE_ALLOW_ALL_ORIGINS = False
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [
+            Path(__file__).parent / "website/templates"
+        ],  # Ahead of the admin's, one of which it extends.
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [

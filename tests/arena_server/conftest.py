@@ -4,6 +4,7 @@ from contextlib import closing
 
 import httpx
 import pytest
+from django.apps import apps
 from django.core.management import call_command
 from django.db import connection
 
@@ -63,6 +64,7 @@ def _migrated(tmp_path_factory):
 
 
 def _empty_the_database(migrated):
+    apps.get_model("contenttypes.ContentType").objects.clear_cache()  # Its ids may be another database's.
     if connection.vendor != "sqlite":  # With ARENA_SERVER_DATABASE_URL, these tests run on PostgreSQL.
         call_command("flush", interactive=False, inhibit_post_migrate=True, verbosity=0)
         return

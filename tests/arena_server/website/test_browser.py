@@ -5,7 +5,7 @@ import signal
 import subprocess
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from arena_games.market_clash.rules import MarketClash
 from arena_games.missile_combat.rules import MissileCombat
@@ -14,10 +14,10 @@ from arena_games.orienteering.rules import Orienteering
 from arena_games.poker.rules import Poker
 
 from tests.support.arena import manage, zip_of
+from tests.support.browser import running_chromium, violations
 from tests.support.command_line import ARENACTL, EXAMPLES, environment
 from tests.support.json_games import example, play
 from tests.support.ladder import stored
-from tests.support.outside import program
 from tests.support.seated_ladder import SeatedReferee, by_scores, rivals
 from tests.support.website import PASSWORD
 
@@ -27,9 +27,10 @@ from arena_server.staff.competitions import add_competition
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(300)]
 
 JSON_GAMES = {MissileCombat: {"maxTicks": 60}, Poker: {"hands": 4}, MarketClash: {"steps": 30}, OpenSpiel: {}}
-QUIET = (
-    "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update"
-)
+# As drawn on the screen, since a picture shrinks to its frame.
+LABEL_PIXELS = """(svg) => [...svg.querySelectorAll("text")]
+  .filter((label) => label.textContent.trim())
+  .map((label) => parseFloat(getComputedStyle(label).fontSize) * label.getScreenCTM().a)"""
 # Slow enough to be caught playing.
 THINKER = (
     (EXAMPLES["Random"] / "run.py")
@@ -39,6 +40,11 @@ THINKER = (
         'print("pondering", file=sys.stderr); __import__("time").sleep(0.7); print("bestmove"',
     )
 )
+
+
+@pytest.fixture(scope="module")
+def server_variables(storage):
+    return storage
 
 
 @pytest.fixture
@@ -59,15 +65,10 @@ def arena_client(arena, tmp_path):
 @pytest.fixture
 def page(arena, arena_client):
     """Django refuses to query beside Playwright's event loop, so it comes after all that does."""
-    chromium = program("chromium")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=chromium, args=[*QUIET.split(), "--disable-sync"]
-        )
+    with running_chromium() as browser:
         page = browser.new_page(base_url=str(arena.http.base_url), viewport={"width": 375, "height": 800})
         expect.set_options(timeout=90_000)
         yield page
-        browser.close()
 
 
 def test_an_author_signs_up_uploads_joins_watches_and_reads_the_log(page, arena, arena_client):
@@ -133,6 +134,7 @@ def test_an_author_signs_up_uploads_joins_watches_and_reads_the_log(page, arena,
     page.keyboard.press("ArrowRight")
     expect(slider).to_have_value("3")
     expect(board).to_contain_text("2.")
+    assert violations(page) == []
 
     expect(page.get_by_role("link", name="Read its log")).to_have_count(1)
     follow("link", "Read its log")
@@ -162,6 +164,7 @@ def test_the_stream_plays_match_after_match_with_no_input(two_replays, page):
         expect(page.locator(".outcome")).to_contain_text(outcome)
         expect(page.frame_locator("iframe").locator("#blackMove")).to_contain_text("Nc6")
     assert page.locator("iframe").bounding_box()["height"] == 720
+    assert violations(page) == []
 
 
 @pytest.fixture
@@ -192,8 +195,8 @@ def a_replay_of_each_game(arena, client):
     return numbers
 
 
-def test_each_games_viewer_draws_its_replay(a_replay_of_each_game, page):
-    errors = []
+def test_each_games_viewer_draws_its_replay_with_labels_that_a_phone_can_show(a_replay_of_each_game, page):
+    errors, labels = [], {}
     page.on("pageerror", lambda error: errors.append(error.message))
     for game, number in a_replay_of_each_game.items():
         page.goto(f"/matches/{number}/")
@@ -202,10 +205,13 @@ def test_each_games_viewer_draws_its_replay(a_replay_of_each_game, page):
         expect(picture).to_be_visible()
         expect(viewer.locator("body")).to_contain_text(f"A-{game}")
         expect(page.locator("[data-player] input[type=range]")).not_to_have_value("0")
+        labels[game] = picture.evaluate(LABEL_PIXELS)
         last = picture.get_attribute("aria-label")
         page.get_by_role("button", name="First").click()
         expect(picture).not_to_have_attribute("aria-label", last)
     assert errors == []
+    for rules in (MissileCombat, MarketClash, Poker):
+        assert min(labels[rules.name]) >= 8, rules.name
 
     page.goto(f"/matches/{a_replay_of_each_game['poker']}/")
     table = page.frame_locator("[data-player] iframe").locator("svg")
@@ -245,6 +251,7 @@ def test_matches_of_one_seat_and_of_seven_fit_a_phone_and_the_puzzles_route_is_d
     expect(page.locator("#versus li").last).to_contain_text(
         re.compile(r"Rank 7.*name-2.*team 1.*at fault", re.S)
     )
+    assert violations(page) == []
     for path in ("/matches/1/", "/matches/2/", "/matches/", "/"):
         page.goto(path)
         assert page.evaluate("document.documentElement.scrollWidth") <= 375, path

@@ -1,20 +1,18 @@
 """Kaggle submissions on our arena, from the upload to the replay."""
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.support.arena import manage
+from tests.support.browser import running_chromium
 from tests.support.command_line import arenactl
 from tests.support.kaggle import GEESE, actions_and_rewards, by_kaggles_runner, kaggles_python, tarball
-from tests.support.outside import program
 from tests.support.website import text_of
 
 # isort: split
 from arena_server.models import Bot, Match
 from arena_server.staff.competitions import add_competition
 from arena_server.staff.games import add_game
-
-QUIET = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
 
 
 def test_the_website_takes_a_submission_and_says_what_is_wrong_with_one(arena, visit, tmp_path):
@@ -44,8 +42,8 @@ def test_a_ladder_of_four_gives_kaggles_rewards_and_shows_them_in_its_renderer(a
     assert actions_and_rewards(arena.http.get(f"/matches/{match.pk}/replay").text) == expected
     scores = match.participations.order_by("seat").values_list("score", flat=True)
     assert list(scores) == [reward for _, reward in expected[-1]]
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=program("chromium"), args=QUIET).new_page()
+    with running_chromium() as browser:
+        page = browser.new_page()
         page.goto(f"{address}/matches/{match.pk}/")
         renderer = page.frame_locator("[data-player] iframe").frame_locator("iframe")
         expect(renderer.locator("canvas#hungry_geese")).to_be_visible(timeout=60_000)
