@@ -1,19 +1,22 @@
 """One token's dealings with an arena."""
 
 import asyncio
+import json
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import httpx
 
 from arena_client.api import replies
-from arena_client.api.connection import Connection
+from arena_client.api.connection import Connection, Shape
 from arena_client.api.errors import LadderOffError, RefusalError
 from arena_client.api.extras import Extras, ExtrasPage
 from arena_client.api.offers import Offers
 from arena_client.api.result_form import ResultForm
 from arena_client.api.result_sender import BeforeRest, ResultSender
+from arena_client.api.shared_claims import SharedClaims
 from arena_client.api.values import (
     BotFiles,
     ClaimedMatch,
@@ -41,12 +44,15 @@ class ArenaApi:
         token: str,
         *,
         slot: str = "",
+        shared_claims: SharedClaims | None = None,
         transport: httpx.AsyncBaseTransport | None = None,
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
-        """`slot` names a further slot of the token."""
+        """`slot` names a further slot of the token. Slots with one `shared_claims` claim together."""
         self._connection = Connection(url, token, transport)
         self._slot = slot
+        self._account = url, token
+        self._shared_claims = shared_claims or SharedClaims()
         self._extras = ExtrasPage(self._connection, clock)
         self._result_sender = ResultSender(self._connection, clock)
         self._client: Client | None = None
@@ -179,9 +185,8 @@ class ArenaApi:
     async def _next_match(self, extras: Extras, options: ClaimOptions) -> replies.Match | None:
         try:
             if extras.client.slots:
-                claim = await self._claim_with_options(extras, options)
-            else:
-                claim = await self._connection.graphql(replies.CLAIM, "getNextMatch", replies.Claim)
+                return await self._claim_with_options(extras, options)
+            return (await self._ask(replies.CLAIM, "getNextMatch", replies.Claim)).match
         except RefusalError as refusal:
             if "Failed to start match" in refusal.words:
                 return None
@@ -190,28 +195,43 @@ class ArenaApi:
             if "Another client" in refusal.words:
                 raise InputError("TokenInUse", refusal.words) from None
             raise
-        if claim is None:
-            raise self._connection.unexpected("neither a match nor an error")
-        return claim.match
 
-    async def _claim_with_options(self, extras: Extras, options: ClaimOptions) -> replies.Claim | None:
-        offers = extras.client
+    async def _claim_with_options(self, extras: Extras, options: ClaimOptions) -> replies.Match | None:
+        offers, playing = extras.client, _what_we_play(extras, options)
         wait_seconds = min(options.wait_seconds, offers.max_wait_seconds)
-        variables = {"slot": self._slot, "waitSeconds": wait_seconds, **_what_we_play(extras, options)}
-        query = replies.claim_with_extras(variables, offers)
-        claiming = asyncio.create_task(
-            self._connection.graphql(query, "getNextMatch", replies.Claim, **variables)
-        )
+        wanted = self._account, json.dumps(playing), None if offers.many_slots else self._slot
+        ask = partial(self._claim_for, offers, playing)
+        claiming = asyncio.create_task(self._shared_claims.claim(wanted, self._slot, wait_seconds, ask))
         stopped = asyncio.create_task(options.stop_waiting.wait())
         try:
             await asyncio.wait(
                 [claiming, stopped] if wait_seconds else [claiming], return_when="FIRST_COMPLETED"
             )
             # The arena hands nothing to a client that has hung up.
-            return claiming.result() if claiming.done() else replies.Claim(match=None)
+            answer = claiming.result() if claiming.done() else None
         finally:
             claiming.cancel()
             stopped.cancel()
+        if answer and answer.refusal:
+            raise RefusalError(self._connection.quote(answer.refusal), is_final=False)
+        return answer.match if answer else None
+
+    async def _claim_for(
+        self, offers: Offers, playing: dict[str, object], slots: list[str], wait_seconds: int
+    ) -> dict[str, replies.SlotAnswer]:
+        whose: dict[str, object] = {"slots": slots} if slots[1:] else {"slot": slots[0]}
+        variables = whose | {"waitSeconds": wait_seconds} | playing
+        query = replies.claim_with_extras(variables, offers)
+        if slots[1:]:
+            answers = (await self._ask(query, "getNextMatches", replies.Claims, **variables)).claims
+            return {answer.slot: answer for answer in answers}
+        match = (await self._ask(query, "getNextMatch", replies.Claim, **variables)).match
+        return {slots[0]: replies.SlotAnswer(slot=slots[0], match=match)} if match else {}
+
+    async def _ask(self, query: str, field: str, shape: type[Shape], **variables: object) -> Shape:
+        if (claim := await self._connection.graphql(query, field, shape, **variables)) is None:
+            raise self._connection.unexpected("neither a match nor an error")
+        return claim
 
     async def _match(self, number: int, offers: Offers) -> replies.Match | None:
         return await self._connection.graphql(

@@ -5,6 +5,7 @@ from arena_core.model import Model
 
 class Offers(Model):
     slots: bool = False
+    many_slots: bool = False
     max_wait_seconds: int = 0
     games: bool = False
     verdict: bool = False

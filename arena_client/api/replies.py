@@ -21,6 +21,7 @@ _MATCH = f"{_BESIDES_BOTS} participant1 {{ {_BOT} }} participant2 {{ {_BOT} }}"
 _MATCH_OF_ANY_SEATS = f"{_BESIDES_BOTS} participants {{ {_BOT} }}"
 _CLAIM_ARGUMENTS = {
     "slot": "String",
+    "slots": "[String!]!",
     "waitSeconds": "Int",
     "games": "[String!]",
     "abilities": "[AbilityInput!]",
@@ -69,6 +70,9 @@ def claim_with_extras(arguments: Collection[str], offers: Offers) -> str:
     passed = ", ".join(f"{name}: ${name}" for name in arguments)
     more = "game seed settings" + " modelTokens" * offers.model_tokens + " claimId" * offers.leases
     fields = _match_fields(offers)
+    if "slots" in arguments:
+        claims = f"claims {{ slot refusal match {{ {fields} {more} }} }}"
+        return f"mutation({declared}) {{ getNextMatches({passed}) {{ {claims} }} }}"
     return f"mutation({declared}) {{ getNextMatch({passed}) {{ match {{ {fields} {more} }} }} }}"
 
 
@@ -196,6 +200,16 @@ class Match(_Ending):
 
 class Claim(Model):
     match: Match | None
+
+
+class SlotAnswer(Model):
+    slot: str
+    match: Match | None = None
+    refusal: str | None = None
+
+
+class Claims(Model):
+    claims: list[SlotAnswer]
 
 
 class Renewed(Model):

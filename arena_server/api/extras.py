@@ -17,6 +17,7 @@ def extras(request: HttpRequest) -> JsonResponse:
     }
     client = {
         "slots": True,
+        "manySlots": True,
         "maxWaitSeconds": MAX_WAIT_SECONDS,
         "games": True,
         "verdict": True,

@@ -59,7 +59,7 @@ def claim(slot: Slot, wait_seconds: float = 0) -> Match | None:
     return None
 
 
-def claim_for_each(asking: Sequence[Slot], wait_seconds: float = 0) -> dict[str, Match | SlotInUseError]:
+def claim_for_each(asking: Sequence[Slot], wait_seconds: float = 0) -> dict[str, Match | RefusedError]:
     """By the names of slots that differ in nothing else. It waits only while none of them has an answer."""
     for _ in _turns(asking[0], wait_seconds):
         if answers := dict(_answers(asking)):
@@ -67,7 +67,7 @@ def claim_for_each(asking: Sequence[Slot], wait_seconds: float = 0) -> dict[str,
     return {}
 
 
-def _answers(asking: Sequence[Slot]) -> Iterator[tuple[str, Match | SlotInUseError]]:
+def _answers(asking: Sequence[Slot]) -> Iterator[tuple[str, Match | RefusedError]]:
     """Once one has found no match, only those are tried that hold one, or held one that was freed."""
     with_a_match = None
     for slot in asking:
@@ -78,7 +78,7 @@ def _answers(asking: Sequence[Slot]) -> Iterator[tuple[str, Match | SlotInUseErr
                 yield slot.name, match
             elif with_a_match is None:
                 with_a_match = set(_slots_with_a_match(client=slot.token.user_id))
-        except SlotInUseError as refusal:
+        except RefusedError as refusal:
             yield slot.name, refusal
 
 

@@ -24,7 +24,6 @@ from django.db import connection, transaction
 
 Outcome = TypeVar("Outcome")
 
-# The released arena takes this one too, so the two can share a database while replicas are replaced.
 _ARENA = int.from_bytes(b"ladder")
 _is_alone: ContextVar[bool | None] = ContextVar("is_alone", default=None)
 

@@ -74,7 +74,9 @@ class Prepared(Generic[Row]):
         self, vendor: str, shape: tuple[Hashable, ...], sizes: tuple[tuple[str, int | None], ...]
     ) -> tuple[QuerySet[Any, Row], Any, str, list[Any]] | None:
         """None if no row can match."""
-        stand_ins = {name: [] if size == 0 else _StandIn(name, size) for name, size in sizes}
+        stand_ins: dict[str, object] = {
+            name: [] if size == 0 else _StandIn(name, size) for name, size in sizes
+        }
         template = self._build(*shape, **stand_ins)
         compiler = template.query.get_compiler(DEFAULT_DB_ALIAS)
         try:

@@ -12,6 +12,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from arena_client.api.client import ArenaApi
+from arena_client.api.shared_claims import SharedClaims
 from arena_client.proxy.together import together
 from arena_core.bots import BotType
 from arena_core.errors import InputError
@@ -83,9 +84,10 @@ async def serve_arena(
         )
         stack.enter_context(_sole_use_of_token(state_folder.name))
         arena = local_arena(url, game, changes, Polling(), state_folder)
-        slots = []
+        slots, shared_claims = [], SharedClaims()
         for name, at_arena in slots_of(client.username, slot_count).items():
-            api = await stack.enter_async_context(aclosing(ArenaApi(url, token, slot=at_arena)))
+            api = ArenaApi(url, token, slot=at_arena, shared_claims=shared_claims)
+            stack.push_async_callback(api.aclose)
             slots.append(operator.add_slot(name, arena, api, progress.slot_changed))
         await operator.supervisor.resync()
         progress.say(f"Playing {game.name} for {url} as {client.username}.")

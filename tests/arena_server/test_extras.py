@@ -39,14 +39,14 @@ def waiting(monkeypatch):
             is_waiting.clear()
 
     monkeypatch.setattr(claims, "turns_to_look", lambda *arguments: is_waiting.set() or turns(*arguments))
-    monkeypatch.setattr("arena_server.api.graphql.match_client.claim", watched_claim)
+    monkeypatch.setattr("arena_server.api.graphql.claims.claim", watched_claim)
     return is_waiting
 
 
 def test_they_are_announced(arena):
     assert arena.http.get("/.well-known/arena").json()["client"] == {
-        "slots": True, "maxWaitSeconds": 25, "games": True, "verdict": True, "frames": True,
-        "modelTokens": True, "leases": True, "backlog": True, "seats": True,
+        "slots": True, "manySlots": True, "maxWaitSeconds": 25, "games": True, "verdict": True,
+        "frames": True, "modelTokens": True, "leases": True, "backlog": True, "seats": True,
     }  # fmt: skip
 
 

@@ -64,10 +64,10 @@ def running_postgres():
             server.send_signal(2)
 
 
-def another_database(url):
+def another_database(url, *, is_a_copy=False):
     name = f"arena_{uuid4().hex}"
     with psycopg.connect(url, autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name}")
+        connection.execute(f"CREATE DATABASE {name}" + f" TEMPLATE {url.rpartition('/')[2]}" * is_a_copy)
     return f"{url.rpartition('/')[0]}/{name}"
 
 

@@ -1,4 +1,4 @@
-"""The mutations of a match client: claim a match, ask where to upload, submit the result."""
+"""The mutations with which a match client delivers: ask where to upload, and submit the result."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -7,15 +7,13 @@ from typing import cast
 import strawberry
 from django.db.models import QuerySet
 
-from arena_core.abilities import Ability
-from arena_core.bots import BotType
-from arena_core.seats import MAX_SEATS, seat_numbers
+from arena_core.seats import MAX_SEATS
 from arena_server import models
 from arena_server.api.callers import Caller
+from arena_server.api.graphql.claims import client_of
 from arena_server.api.graphql.ids import MatchID, TemporaryUploadID
 from arena_server.api.graphql.nodes import (
     ErrorType,
-    MatchType,
     ResultType,
     TemporaryUploadType,
     missing,
@@ -24,8 +22,6 @@ from arena_server.api.graphql.nodes import (
 from arena_server.api.result_types import OF_TWO_SEATS, ending_of
 from arena_server.api.verdicts import BadVerdictError, read_verdict
 from arena_server.files import uploads
-from arena_server.ladder import leases
-from arena_server.ladder.claims import claim
 from arena_server.ladder.refusals import RefusedError
 from arena_server.ladder.results import (
     NOT_ASSIGNED,
@@ -36,96 +32,9 @@ from arena_server.ladder.results import (
     is_claimed_by,
     record,
 )
-from arena_server.ladder.slots import Slot
-from arena_server.models.clients import MAX_HOLDER_CHARACTERS
-from arena_server.models.matches import MAX_SLOT_CHARACTERS
 from arena_server.models.prepared import Prepared, insert
 
 MAX_UPLOADS_A_CALL = 10
-MAX_GAMES = 100
-
-
-def _client(info: strawberry.Info[Caller, None], action: str) -> Caller:
-    if not info.context.user.is_client:
-        raise RefusedError(f"Only arena clients can {action}.")
-    return info.context
-
-
-@strawberry.type
-class GetNextMatch:
-    match: MatchType | None
-    errors: list[ErrorType]
-
-
-@strawberry.input
-class AbilityInput:
-    """What is left out is no limit, except that `seats` is then two."""
-
-    game: str | None = None
-    bot_types: list[str] | None = None
-    seats: list[int] | None = None
-    models: bool | None = None
-
-    def ability(self) -> Ability:
-        """A type of bot that this arena does not know is one that it has no match of."""
-        types = (
-            self.bot_types if self.bot_types is None else [each for each in BotType if each in self.bot_types]
-        )
-        seats = (
-            self.seats
-            if self.seats is None
-            else [each for each in seat_numbers(MAX_SEATS) if each in self.seats]
-        )
-        given = {"game": self.game, "bot_types": types, "seats": seats, "models": self.models}
-        return Ability.model_validate({name: value for name, value in given.items() if value is not None})
-
-
-def get_next_match(
-    info: strawberry.Info[Caller, None],
-    slot: str | None = None,
-    games: list[str] | None = None,
-    wait_seconds: int | None = None,
-    abilities: list[AbilityInput] | None = None,
-    holder: str | None = None,
-) -> GetNextMatch | None:
-    caller = _client(info, "get matches")
-    if abilities is None:
-        abilities = [AbilityInput()] if games is None else [AbilityInput(game=game) for game in games]
-    asking = Slot(
-        caller.token, slot or "", [each.ability() for each in abilities], holder or "", caller.hung_up
-    )
-    if mistakes := list(_mistakes_in_claim(asking, wait_seconds or 0)):
-        return GetNextMatch(match=None, errors=mistakes)
-    match = claim(asking, wait_seconds or 0)
-    return GetNextMatch(match=MatchType.of(match, caller) if match else None, errors=[])
-
-
-def _mistakes_in_claim(slot: Slot, wait_seconds: int) -> Iterator[ErrorType]:
-    if not _is_name(slot.name, MAX_SLOT_CHARACTERS):
-        yield mistake("slot", f"A slot's name has at most {MAX_SLOT_CHARACTERS} printable characters.")
-    if not _is_name(slot.holder, MAX_HOLDER_CHARACTERS):
-        yield mistake("holder", f"A holder has at most {MAX_HOLDER_CHARACTERS} printable characters.")
-    games = [ability.game or "" for ability in slot.abilities]
-    if len(games) > MAX_GAMES or not all(_is_name(game, MAX_SLOT_CHARACTERS) for game in games):
-        yield mistake("games", f"Give the names of at most {MAX_GAMES} games.")
-    if wait_seconds < 0:
-        yield mistake("waitSeconds", "Give 0 or more.")
-
-
-def _is_name(text: str, max_characters: int) -> bool:
-    return len(text) <= max_characters and text.isprintable()
-
-
-@strawberry.type
-class RenewClaim:
-    is_wanted: bool = strawberry.field(description="If not, stop the match. Its result would be refused.")
-    renew_in_seconds: float
-
-
-def renew_claim(info: strawberry.Info[Caller, None], match: int, claim_id: str) -> RenewClaim | None:
-    """By the match's number, since one that the arena does not know is an answer here, and no mistake."""
-    is_wanted = claim_id.isprintable() and leases.renew(_client(info, "renew claims").token, match, claim_id)
-    return RenewClaim(is_wanted=is_wanted, renew_in_seconds=leases.renewal_seconds())
 
 
 @strawberry.input
@@ -148,7 +57,7 @@ class RequestUploadUrls:
 def request_upload_urls(
     info: strawberry.Info[Caller, None], input: RequestUploadUrlsInput
 ) -> RequestUploadUrls | None:
-    caller = _client(info, "request upload URLs")
+    caller = client_of(info, "request upload URLs")
     if not input.count or not 1 <= input.count <= MAX_UPLOADS_A_CALL:
         wrong = mistake("count", f"Count must be between 1 and {MAX_UPLOADS_A_CALL}.")
         return RequestUploadUrls(uploads=None, errors=[wrong])
@@ -224,7 +133,7 @@ class SubmitResult:
 
 
 def submit_result(info: strawberry.Info[Caller, None], input: SubmitResultInput) -> SubmitResult | None:
-    caller = _client(info, "submit results")
+    caller = client_of(info, "submit results")
     match = _with_its_lease.first(number=input.match) if input.match else None
     if mistakes := list(_mistakes_in(input, match, caller.user)):
         return SubmitResult(result=None, errors=mistakes)

@@ -7,7 +7,7 @@ from strawberry.schema.config import StrawberryConfig
 from strawberry.types import ExecutionContext
 
 from arena_server.api.callers import Caller
-from arena_server.api.graphql import authors, limits, match_client
+from arena_server.api.graphql import authors, claims, limits, match_client
 from arena_server.api.graphql.ids import SCALARS, database_id
 from arena_server.api.graphql.nodes import BotType, MatchType, Node, UserType
 from arena_server.api.graphql.uploads import UPLOAD, Upload
@@ -38,8 +38,9 @@ class Query:
 
 @strawberry.type
 class Mutation:
-    get_next_match = strawberry.mutation(match_client.get_next_match)
-    renew_claim = strawberry.mutation(match_client.renew_claim)
+    get_next_match = strawberry.mutation(claims.get_next_match)
+    get_next_matches = strawberry.mutation(claims.get_next_matches)
+    renew_claim = strawberry.mutation(claims.renew_claim)
     request_upload_urls = strawberry.mutation(match_client.request_upload_urls)
     submit_result = strawberry.mutation(match_client.submit_result)
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from arena_client.api.client import ArenaApi
+from arena_client.api.shared_claims import SharedClaims
 from arena_core.errors import InputError
 from arena_core.resources.arena import Arena, ArenaStatus, AvoidedNode, SlotStatus
 from arena_operator.cluster.api import Cluster
@@ -48,6 +49,7 @@ class ClusterArenas:
         self._backlogs = Backlogs(on_change)
         self.statuses: dict[str, ArenaStatus] = {}
         self._served: dict[tuple[str, str], _Served] = {}
+        self._shared_claims = SharedClaims()
         self._users: dict[Credentials, tuple[str, str]] = {}
 
     def client(self, arena: str, slot: str | None) -> ArenaClient:
@@ -134,7 +136,12 @@ class ClusterArenas:
         if key not in self._served:
             try:
                 self._refuse_a_second_use(credentials)
-                client = ArenaApi(credentials.url, credentials.token, slot=credentials.slot)
+                client = ArenaApi(
+                    credentials.url,
+                    credentials.token,
+                    slot=credentials.slot,
+                    shared_claims=self._shared_claims,
+                )
             except InputError as error:
                 return SlotStatus(name=name, state="Blocked", reason=error.reason, message=str(error))
             self._users[credentials] = key
