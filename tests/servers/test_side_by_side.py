@@ -4,6 +4,7 @@ import random
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
+from functools import partial
 from threading import Barrier, Event
 
 import pytest
@@ -14,6 +15,7 @@ from arena_server.startup import open_arena
 from tests.support.arena import manage
 from tests.support.ladder import Referee, plain_bots, user
 from tests.support.postgres import another_database, running_postgres
+from tests.support.waiting import eventually
 
 # isort: split
 from arena_server.credits.ledger import Funds, funds_of
@@ -23,7 +25,7 @@ from arena_server.ladder import claims, rounds, scheduling
 from arena_server.ladder.results import AlreadyFinishedError
 from arena_server.ladder.signals import competition_closed, match_finished, match_started
 from arena_server.ladder.slots import Slot
-from arena_server.models import Competition, Entry, Match, Participation, Result
+from arena_server.models import Competition, Entry, Participation, Result
 from arena_server.rules import elo
 from arena_server.staff.competitions import add_competition
 
@@ -163,20 +165,43 @@ def test_claims_at_once_share_no_match_and_no_bot_data_even_across_competitions(
         all_at_once(start, referee.finish, claimed)
 
 
-def test_claims_at_once_open_one_round_and_hold_no_more_than_there_is(referee, start):
+def test_claims_at_once_open_one_round(referee, start):
     add_competition("Ladder", plain_bots("ABCDEFGH"))
-    set_model_budget("tiles", 100)
-    grant_credits(1000, ["alice"])
     claimed = all_at_once(start, lambda _: referee.claim(), range(THREADS))
     assert len({match.pk for match in claimed}) == THREADS
     assert Competition.objects.get().rounds.count() == 1
-    assert sum(Hold.objects.values_list("amount", flat=True)) == 1000
 
 
-def test_one_slot_that_claims_twice_at_once_gets_one_match(referee, start):
-    manage.add_match(*plain_bots("AB"), count=THREADS)
-    claimed = all_at_once(start, claims.claim, [Slot(referee.token, "only")] * THREADS)
-    assert {match.pk for match in claimed} == {Match.objects.get(status="Started").pk}
+def overlapping_claims(start, claim):
+    """The second goes as far as it can before the first commits."""
+
+    def is_any_waiting():
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT count(*) FROM pg_locks WHERE NOT granted")
+            return cursor.fetchone()[0]
+
+    with Pause() as pause, receiving(match_started, pause):
+        first = start(claim)
+        assert pause.has_begun.wait(SECONDS)
+        second = start(claim)
+        eventually(lambda: second.done() or is_any_waiting())
+    return [first.result(SECONDS).pk, second.result(SECONDS).pk]
+
+
+def test_claims_that_overlap_hold_no_more_than_there_is(referee, start):
+    add_competition("Ladder", plain_bots("ABCD"))
+    set_model_budget("tiles", 100)
+    grant_credits(300, ["alice"])
+    assert overlapping_claims(start, referee.claim) == [1, 2]
+    assert sum(Hold.objects.values_list("amount", flat=True)) == 300
+
+
+def test_a_slot_whose_claims_overlap_gets_one_match(referee, start):
+    claim = partial(claims.claim, Slot(referee.token, "only"))
+    assert claim() is None
+    manage.add_match(*plain_bots("AB"))
+    manage.add_match(*plain_bots("CD"))
+    assert overlapping_claims(start, claim) == [1, 1]
 
 
 def test_a_claim_passes_over_a_match_that_is_being_claimed(referee, start):
