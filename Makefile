@@ -34,7 +34,7 @@ bench-memory: .venv/.tools
 	@$(BIN)/python -m benchmarks.memory
 
 bench-arena: .venv/.tools
-	@$(BIN)/python -m benchmarks.arena
+	@$(BIN)/python -m benchmarks.arena $(OPTIONS)
 
 # As an installer would. Where PYTHONDONTWRITEBYTECODE is set, each command would compile all that it imports.
 compiled: .venv/.tools

@@ -1,47 +1,65 @@
 """How quickly our arena answers with 1,000 bots and 1,000,000 matches: `make bench-arena`.
 
-It follows the website's links as a stranger, an author and staff, and times one page of each route that it
-finds. Each time is also given as a ratio to `/healthz`, the least that the same server can do.
+On each database it times every filter, and follows the website's links as a stranger, an author, a host and
+staff, to time one page of each other route that it finds.
 """
 
 import argparse
 import html
 import re
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import httpx
 from django.conf import settings
+from django.core.cache import cache
+from django.db import connection
 from django.test import Client
 from django.urls import resolve
 
-from arena_server.startup import open_arena
+from arena_server.options import Options
+from arena_server.startup import open_with
+from benchmarks import servers
 
 from tests.support.arena import Caller, manage
-from tests.support.command_line import ARENACTL, environment, free_port
-from tests.support.waiting import eventually
+from tests.support.command_line import ARENACTL, free_port
+from tests.support.postgres import kept_postgres
 
-from arena_server.models import Match, User  # isort: skip
-from benchmarks.big_arena import add_the_rest, fill  # isort: skip
+# isort: split
+from arena_server.models import Match, User
+from benchmarks import arena_addresses as addresses
+from benchmarks.big_arena import MIN_BOTS, MIN_MATCHES, fill
 
 TARGET_MS = 100
-REPEATS = 9
-# Pages and answers that no link leads to.
-UNLINKED = ["/watch/playlist", "/watch/matches/1", "/api/v1/matches/?bot=1", "/api/v1/matches/?competition=1"]
-UNLINKED += ["/api/v1/bots/", "/api/v1/competitions/1/standings/"]
+DATABASES = ("sqlite", "postgresql")
+UNBOUNDED = "AI Arena's lists"
+"""They are timed, but not held to the target."""
 # These are files, as large as the history that they hold.
 EXPORTS = re.compile(r"\.(csv|zip|tar)\b|/(files|static)/")
 
 
-def median_ms(ask: Callable[[], object], between: Callable[[object], None] = lambda answer: None) -> float:
+class Timing(NamedTuple):
+    group: str
+    what: str
+    ms: float
+
+    @property
+    def is_missed(self) -> bool:
+        return self.ms >= TARGET_MS and self.group != UNBOUNDED
+
+
+def median_ms(
+    repeats: int, ask: Callable[[], object], between: Callable[[Any], object] = lambda answer: None
+) -> float:
     times = []
-    for _ in range(REPEATS):
+    for _ in range(repeats):
         began = time.perf_counter()
         answer = ask()
         times.append(time.perf_counter() - began)
@@ -51,14 +69,14 @@ def median_ms(ask: Callable[[], object], between: Callable[[object], None] = lam
 
 def pages(http: httpx.Client, first: list[str], timed_routes: set[str]) -> Iterator[str]:
     """All of `first`, and one page of each other route that has not been timed."""
-    addresses, routes = list(first), set(map(_route_of, first))
-    for address in addresses:  # grows as it goes
-        if not (page := http.get(address)).is_success:
+    found, routes = list(first), set(map(_route_of, first))
+    for address in found:  # grows as it goes
+        if not (page := http.get(address)).is_success and address not in first:
             continue
         for link in map(html.unescape, re.findall(r'href="(/[^"#]*)', page.text)):
             if not EXPORTS.search(link) and _route_of(link) not in routes:
                 routes.add(_route_of(link))
-                addresses.append(link)
+                found.append(link)
         if address in first or _route_of(address) not in timed_routes:
             timed_routes.add(_route_of(address))
             yield address
@@ -68,69 +86,103 @@ def _route_of(address: str) -> str:
     return resolve(httpx.URL(address).path).route
 
 
-def measurements(url: str, stack: ExitStack) -> Iterator[tuple[str, float]]:
-    def visitor(user: User | None = None) -> httpx.Client:
-        session = Client()
+def timings(url: str, repeats: int, stack: ExitStack) -> Iterator[Timing]:
+    def visitor(user: User | None = None, **options: Any) -> httpx.Client:
+        session, name = Client(), settings.SESSION_COOKIE_NAME
         if user:
             session.force_login(user)
-        cookies = {
-            name: morsel.value
-            for name, morsel in session.cookies.items()
-            if name == settings.SESSION_COOKIE_NAME
-        }
-        return stack.enter_context(httpx.Client(base_url=url, cookies=cookies, timeout=60, trust_env=False))
+            options["cookies"] = {name: session.cookies[name].value}
+        return stack.enter_context(httpx.Client(base_url=url, timeout=60, trust_env=False, **options))
+
+    def timed(group: str, http: httpx.Client, some: Iterable[str]) -> Iterator[Timing]:
+        for address in some:
+            yield Timing(group, address, median_ms(repeats, partial(http.get, address), _ensure_answered))
 
     stranger = visitor()
-    yield "/healthz", median_ms(lambda: stranger.get("/healthz"))
+    yield from timed("/healthz", stranger, ["/healthz"])
     player, _ = User.objects.get_or_create(username="player", type="ARENA_CLIENT", is_trusted=True)
     client = Caller(stranger, manage.add_token(player.username))
-    yield "a claim", median_ms(client.claim, client.finish)
-    for _ in range(20):  # So that the pages have running matches to show.
-        Caller(stranger, manage.add_token(player.username)).claim()
+    yield Timing("A claim", "getNextMatch", median_ms(repeats, client.claim, client.finish))
+    for _ in range(20 - Match.objects.filter(status=Match.Status.STARTED).count()):
+        Caller(stranger, manage.add_token(player.username)).claim()  # For the pages to show.
 
     staff, _ = User.objects.get_or_create(username="staff", is_staff=True, is_superuser=True)
-    author, known = Match.objects.get(pk=1).bots[0].owner, set()
-    for who, http, first in (
-        ("stranger", stranger, ["/", *UNLINKED]),
-        ("author", visitor(author), ["/", "/matches/1/"]),
-        ("staff", visitor(staff), ["/"]),
+    known: set[str] = set()
+    for group, http, first in (
+        ("A stranger's pages", stranger, addresses.public_pages()),
+        ("An author's pages", visitor(addresses.author()), addresses.authors_pages()),
+        ("A host's pages", visitor(User.objects.get(username="teacher")), addresses.hosts_pages()),
+        ("Staff's pages", visitor(staff), ["/"]),
     ):
-        for address in pages(http, first, known):
-            yield f"{address} as {who}", median_ms(lambda http=http, address=address: http.get(address))
+        yield from timed(group, http, pages(http, list(first), known))
+    yield from timed("Filters of matches", stranger, addresses.filtered_matches())
+    yield from timed(UNBOUNDED, visitor(headers=client.headers), addresses.lists_with_a_token())
+
+    # In this process, since nothing outside a server can empty its cache.
+    cold = median_ms(
+        repeats, partial(Client().get, "/users/"), lambda page: (_ensure_answered(page), cache.clear())
+    )
+    yield Timing("Top authors, cold", "/users/", cold)
+
+
+def _ensure_answered(response: Any) -> None:
+    """A refusal would be quick for the wrong reason."""
+    if response.status_code != httpx.codes.OK or b'aria-invalid="true"' in response.content:
+        sys.exit(f"{response.request} was refused ({response.status_code}), so its time would mean nothing.")
+
+
+def measure(database: str, folder: Path, given: argparse.Namespace) -> list[Timing]:
+    with ExitStack() as stack:
+        is_sqlite = database == "sqlite"
+        url = None if is_sqlite else stack.enter_context(kept_postgres(folder / "postgresql-data"))
+        open_with(Options(dir=folder / database, database_url=url, bucket=None))
+        stack.enter_context(closing(connection))
+        if not Match.objects.exists():
+            print(f"Filling {database}.", flush=True)
+            fill(given.bots, given.matches)
+        port, variables = free_port(), {} if is_sqlite else {"ARENA_SERVER_DATABASE_URL": url}
+        command = [*ARENACTL, "server", "--dir", folder / database, "--port", port]
+        stack.enter_context(servers.serving(command, port, folder / f"{database}.log", **variables))
+        found = []
+        for timing in timings(f"http://127.0.0.1:{port}", given.repeats, stack):
+            print(
+                f"{timing.ms:7.1f} ms  {timing.group}: {timing.what}{'  MISSED' * timing.is_missed}",
+                flush=True,
+            )
+            found.append(timing)
+        return found
+
+
+def summarize(database: str, found: list[Timing]) -> None:
+    print(f"\n{database:20} {'timed':>6} {'median':>9} {'slowest':>9}")
+    for group in dict.fromkeys(timing.group for timing in found):
+        its_own = [timing for timing in found if timing.group == group]
+        middle, slowest = (
+            statistics.median(each.ms for each in its_own),
+            max(its_own, key=lambda each: each.ms),
+        )
+        print(f"{group:20} {len(its_own):6} {middle:6.0f} ms {slowest.ms:6.0f} ms  {slowest.what}")
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--bots", type=int, default=1000)
     parser.add_argument("--matches", type=int, default=1_000_000)
-    parser.add_argument("--dir", type=Path, help="Keep the arena here, and use it again.")
+    parser.add_argument("--repeats", type=int, default=5, help="How often each is timed.")
+    parser.add_argument("--database", choices=DATABASES, help="By default, both.")
+    parser.add_argument("--dir", type=Path, help="Keep the arenas here, and use them again.")
     given = parser.parse_args()
-    with ExitStack() as stack:
-        folder = given.dir or Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        open_arena(folder)
-        if not Match.objects.exists():
-            fill(given.bots, given.matches)
-        add_the_rest()
-        port = free_port()
-        command = [*ARENACTL, "server", "--dir", str(folder), "--port", str(port)]
-        database = settings.OPTIONS.database_url
-        variables = environment(
-            **({"ARENA_SERVER_DATABASE_URL": database.get_secret_value()} if database else {})
-        )
-        server = stack.enter_context(subprocess.Popen(command, env=variables, stderr=subprocess.DEVNULL))
-        stack.callback(server.terminate)
-        eventually(lambda: _is_up(f"http://127.0.0.1:{port}"))
-        rows = list(measurements(f"http://127.0.0.1:{port}", stack))
-    (_, least_ms), *timed = rows
-    for name, ms in rows:
-        print(f"{ms:7.1f} ms {ms / least_ms:5.1f}x  {name}{'  MISSED' * (ms >= TARGET_MS)}")
-    return int(any(ms >= TARGET_MS for _, ms in timed))
-
-
-def _is_up(url: str) -> bool:
-    with suppress(httpx.TransportError):
-        return httpx.get(f"{url}/healthz", trust_env=False).is_success
-    return False
+    if given.bots < MIN_BOTS or given.matches < MIN_MATCHES or given.repeats < 1:
+        parser.error(f"Give at least {MIN_BOTS} bots, {MIN_MATCHES} matches and 1 repeat.")
+    with tempfile.TemporaryDirectory() as scratch:
+        Path(scratch).chmod(0o711)  # PostgreSQL may run as another user.
+        (folder := (given.dir or Path(scratch)).absolute()).mkdir(parents=True, exist_ok=True)
+        measured = {
+            each: measure(each, folder, given) for each in DATABASES if given.database in (None, each)
+        }
+    for database, found in measured.items():
+        summarize(database, found)
+    return int(any(timing.is_missed for found in measured.values() for timing in found))
 
 
 if __name__ == "__main__":

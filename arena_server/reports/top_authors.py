@@ -8,15 +8,18 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import partial
+from operator import itemgetter
 
 from django.core.cache import cache
 
 from arena_server.ladder.standings import standings_of
-from arena_server.models import Competition, Season
+from arena_server.models import Competition, Entry, Membership, Season
 
 MAX_COMPETITIONS = 50
 KEPT_SECONDS = 60
+
+Rank = tuple[int, str, str | None]
+"""An entry's, with its author and its team."""
 
 
 @dataclass(frozen=True)
@@ -37,15 +40,16 @@ class TopAuthor:
 def top_authors(season: Season | None = None) -> list[TopAuthor]:
     """Of public competitions alone, so that it is the same for every reader."""
     public = Competition.objects.filter(is_private=False, last_played__isnull=False).select_related("game")
-    counted = (public.filter(season=season) if season else public).order_by("-last_played")
+    latest = (public.filter(season=season) if season else public).order_by("-last_played")
+    counted = list(latest.defer("rules")[:MAX_COMPETITIONS])
+    earned = _points_by_competition(counted)
     by_game: dict[str, dict[int, Best]] = defaultdict(dict)
-    for competition in counted.defer("rules")[:MAX_COMPETITIONS]:
-        key = f"author-points-{competition.pk}"
-        earned = cache.get_or_set(key, partial(_points_in, competition), KEPT_SECONDS) or {}
-        for name, points in earned.items():
-            known = by_game[name].get(competition.game_id)
+    for competition in counted:
+        game = competition.game_id
+        for name, points in earned[competition.pk].items():
+            known = by_game[name].get(game)
             if points > (known.points if known else 0):
-                by_game[name][competition.game_id] = Best(competition, points)
+                by_game[name][game] = Best(competition, points)
 
     totals = {name: _total(bests.values()) for name, bests in by_game.items() if bests}
     first_with: dict[int, int] = {}
@@ -64,22 +68,54 @@ def _total(bests: Iterable[Best]) -> int:
     return sum(best.points for best in bests)
 
 
-def _points_in(competition: Competition) -> dict[str, int]:
-    """By author: the percentage of the field that is behind them. An equal rival counts half."""
-    teams: dict[str | None, set[str]] = defaultdict(set)
-    members = competition.memberships.exclude(team=None).values_list("team__name", "user__username")
-    for team, name in members:
-        teams[team].add(name)
-    ranks: dict[frozenset[str], int] = {}
-    for row in standings_of(competition):
-        if row.rank:
-            rival = frozenset(teams[row.team] or [row.author])
-            ranks[rival] = min(row.rank, ranks.get(rival, row.rank))
+def _points_by_competition(competitions: list[Competition]) -> dict[int, dict[str, int]]:
+    keys = {competition.pk: f"author-points-{competition.pk}" for competition in competitions}
+    kept = cache.get_many(keys.values())
+    if missing := [competition for competition in competitions if keys[competition.pk] not in kept]:
+        ranks, teams = _ranks_in(missing), _teams_in(missing)
+        fresh = {keys[each.pk]: _points(ranks[each.pk], teams[each.pk]) for each in missing}
+        cache.set_many(fresh, KEPT_SECONDS)
+        kept |= fresh
+    return {pk: kept[key] for pk, key in keys.items()}
 
-    field, points = sorted(ranks.values()), defaultdict[str, int](int)
-    for rival, rank in ranks.items():
+
+def _ranks_in(competitions: list[Competition]) -> dict[int, list[Rank]]:
+    """Final places are stored, so one query reads those of all that have ended."""
+    ranks: dict[int, list[Rank]] = defaultdict(list)
+    placed = Entry.objects.filter(
+        competition__in=[each.pk for each in competitions if each.ended],
+        place__isnull=False,
+        is_baseline=False,
+        is_disqualified=False,
+    )
+    places = placed.values_list("competition", "place", "bot__owner__username", "team__name")
+    for pk, place, author, team in places:
+        ranks[pk].append((place, author, team))
+    for competition in competitions:
+        if not competition.ended:
+            ranks[competition.pk] = [
+                (row.rank, row.author, row.team) for row in standings_of(competition) if row.rank
+            ]
+    return ranks
+
+
+def _teams_in(competitions: list[Competition]) -> dict[int, dict[str, list[str]]]:
+    teams: dict[int, dict[str, list[str]]] = defaultdict(dict)
+    members = Membership.objects.filter(competition__in=competitions, team__isnull=False)
+    for pk, team, name in members.values_list("competition", "team__name", "user__username"):
+        teams[pk].setdefault(team, []).append(name)
+    return teams
+
+
+def _points(ranks: list[Rank], teams: dict[str, list[str]]) -> dict[str, int]:
+    """By author: the percentage of the field that is behind them. An equal rival counts half."""
+    members = {team: tuple(names) for team, names in teams.items()}
+    worst_first = sorted(ranks, key=itemgetter(0), reverse=True)
+    best = {members.get(team or "") or (author,): rank for rank, author, team in worst_first}
+    field, points = sorted(best.values()), dict[str, int]()
+    for rival, rank in sorted(best.items(), key=itemgetter(1), reverse=True):
         ahead, ahead_or_equal = bisect_left(field, rank), bisect_right(field, rank)
         behind = len(field) - ahead_or_equal + (ahead_or_equal - ahead - 1) / 2
         for name in rival:
-            points[name] = max(points[name], round(100 * behind / len(field)))
-    return dict(points)
+            points[name] = round(100 * behind / len(field))
+    return points

@@ -22,7 +22,7 @@ from benchmarks.throughput import image
 from tests.support import arena  # noqa: F401  # It sets up Django, which what follows needs.
 from tests.support.cache import KEY
 from tests.support.command_line import ARENACTL, free_port
-from tests.support.postgres import new_postgres
+from tests.support.postgres import Postgres
 from tests.support.waiting import eventually
 
 # isort: split
@@ -77,11 +77,11 @@ def play_and_audit(plan: Plan, folder: Path, stack: ExitStack) -> list[Finding]:
             ARENA_KEEP_FINISHED="1m",
         ),
     }
-    postgres = stack.enter_context(new_postgres())
+    postgres = Postgres(stack.enter_context(tempfile.TemporaryDirectory()))
     services["PostgreSQL"] = stack.enter_context(
         Service(postgres.command, postgres.port, folder / "postgres.log", {}, **postgres.options)
     )
-    database_url = postgres.first_database()
+    database_url = postgres.url_once_it_answers()
     hosted = {"ARENA_SERVER_DATABASE_URL": database_url, "ARENA_SERVER_DIR": str(folder / "arena")}
     os.environ.update(hosted)
     open_arena()

@@ -5,7 +5,6 @@ import shutil
 import subprocess
 import tempfile
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
 from uuid import uuid4
 
@@ -16,52 +15,43 @@ from tests.support.outside import program
 from tests.support.waiting import eventually
 
 
-@dataclass(frozen=True)
 class Postgres:
-    command: list
-    port: int
-    options: dict
-    """For `Popen`."""
+    """Makes its data in the folder, unless they are there. `options` are for `Popen`."""
 
-    def first_database(self):
-        """Once the command has been started."""
-        return eventually(lambda: _once_it_answers(f"postgresql://arena@127.0.0.1:{self.port}/postgres"))
+    def __init__(self, folder):
+        debians = sorted(Path("/usr/lib/postgresql").glob("*/bin"))
+        programs = debians[-1] if debians else program("initdb").parent
+        as_user = {"user": "postgres"} if os.geteuid() == 0 else {}  # It refuses to run as root.
+        self.port, self.options = free_port(), {"cwd": folder, **as_user}
+        self.command = [programs / "postgres", "-D", "data", "-h", "127.0.0.1", "-p", str(self.port)]
+        self.command += ["-k", folder, "-F"]
+        if as_user:
+            shutil.chown(folder, "postgres")
+        if not Path(folder, "data").exists():
+            initdb = [programs / "initdb", "--no-sync", "--auth=trust", "--username=arena", "--encoding=UTF8"]
+            subprocess.run([*initdb, "data"], check=True, capture_output=True, **self.options)
+
+    def url_once_it_answers(self):
+        return eventually(lambda: _if_it_answers(f"postgresql://arena@127.0.0.1:{self.port}/postgres"))
 
 
 @contextmanager
-def new_postgres():
-    """Its folder, and how to start it."""
-    debians = sorted(Path("/usr/lib/postgresql").glob("*/bin"))
-    programs = debians[-1] if debians else program("initdb").parent
-    as_user = {"user": "postgres"} if os.geteuid() == 0 else {}  # It refuses to run as root.
-    port = free_port()
-    with tempfile.TemporaryDirectory() as folder:
-        if as_user:
-            shutil.chown(folder, "postgres")
-        initdb = [
-            programs / "initdb",
-            "--no-sync",
-            "--auth=trust",
-            "--username=arena",
-            "--encoding=UTF8",
-            "data",
-        ]
-        subprocess.run(initdb, cwd=folder, check=True, capture_output=True, **as_user)
-        serve = [programs / "postgres", "-D", "data", "-h", "127.0.0.1", "-p", str(port), "-k", folder, "-F"]
-        yield Postgres(serve, port, {"cwd": folder, **as_user})
+def kept_postgres(folder):
+    """Gives the URL of the database in that folder."""
+    Path(folder).mkdir(exist_ok=True)
+    postgres = Postgres(folder)
+    with subprocess.Popen(postgres.command, stderr=subprocess.DEVNULL, **postgres.options) as server:
+        try:
+            yield postgres.url_once_it_answers()
+        finally:
+            server.send_signal(2)
 
 
 @contextmanager
 def running_postgres():
     """Gives the URL of an empty database."""
-    with (
-        new_postgres() as postgres,
-        subprocess.Popen(postgres.command, stderr=subprocess.DEVNULL, **postgres.options) as server,
-    ):
-        try:
-            yield postgres.first_database()
-        finally:
-            server.send_signal(2)
+    with tempfile.TemporaryDirectory() as folder, kept_postgres(folder) as url:
+        yield another_database(url)
 
 
 def another_database(url, *, is_a_copy=False):
@@ -71,6 +61,6 @@ def another_database(url, *, is_a_copy=False):
     return f"{url.rpartition('/')[0]}/{name}"
 
 
-def _once_it_answers(url):
-    with suppress(psycopg.OperationalError):
-        return another_database(url)
+def _if_it_answers(url):
+    with suppress(psycopg.OperationalError), psycopg.connect(url):
+        return url
