@@ -27,13 +27,14 @@ def new_seed() -> int:
 
 class MatchQuerySet(models.QuerySet["Match"]):
     def visible_to(self, viewer: Viewer) -> Self:
+        return self.filter(self.shown_to(viewer))
+
+    def shown_to(self, viewer: Viewer) -> Q:
         """A private competition's matches are for its members, staff and the client that plays them."""
         if not (hidden := Competition.objects.hidden_from(viewer)):
-            return self.all()
+            return Q()
         shown = ~Q(competition__in=hidden)
-        return self.filter(
-            shown | Q(assigned_to=viewer.pk) | Q(requested_by=viewer.pk) if viewer.pk else shown
-        )
+        return shown | Q(assigned_to=viewer.pk) | Q(requested_by=viewer.pk) if viewer.pk else shown
 
 
 class Match(models.Model):
@@ -111,6 +112,7 @@ class Match(models.Model):
             models.Index(fields=["kind", "started"], name="match_by_start"),
             models.Index(fields=["finished"], name="match_by_end"),
             models.Index(fields=["competition", "finished"], name="match_by_competition"),
+            models.Index(fields=["competition", "id"], name="match_in_competition"),
             models.Index(fields=["assigned_to", "started"], name="match_by_client"),
             models.Index(fields=["requested_by", "created"], name="match_by_requester"),
         ]
@@ -215,6 +217,7 @@ class Participation(models.Model):
             models.Index(fields=["bot", "match"], name="seat_by_bot"),
             models.Index(fields=["entry", "rated_number"], name="seat_by_rating"),
             models.Index(fields=["entry", "opponent", "outcome"], name="seat_by_opponent"),
+            models.Index(fields=["match"], condition=Q(outcome=Outcome.NONE), name="seat_that_did_not_count"),
         ]
 
     def __str__(self) -> str:

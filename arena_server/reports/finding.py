@@ -8,13 +8,16 @@ import json
 from bisect import bisect_right
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Count, Min, OuterRef, Q, QuerySet, Subquery
 
-from arena_server.models import Match, Participation, Viewer
+from arena_server.models import BotVersion, Game, Map, Match, Participation, Round, Viewer
+from arena_server.models.prepared import Prepared
+from arena_server.reports.plans import has_any, only, row_by_row
 
-LOOKED_THROUGH = 10_000
+LOOKED_THROUGH = 5000
+ENDS_LOOKED_THROUGH = 50_000
 
 
 @dataclass(frozen=True)
@@ -46,59 +49,71 @@ class Found(NamedTuple):
 def find_matches(viewer: Viewer, wanted: Wanted, before: int | None, limit: int) -> Found:
     if wanted.until:
         before = min(filter(None, (before, _first_created_from(_start_of(wanted.until, 1)))), default=None)
-    stretch = _candidates(wanted, before)
-    floor = next(iter(stretch[LOOKED_THROUGH - 1 : LOOKED_THROUGH]), None)
-    matches = Match.objects.visible_to(viewer).filter(_of_the_match(wanted), _of_a_seat(wanted))
+    number = "pk" if wanted.bot is None else "match_id"
+    stretch = _matches_of(wanted.competition) if wanted.bot is None else latest_seats_of(wanted.bot)
+    if before is not None:
+        stretch = stretch.filter(**{f"{number}__lt": before})
+    floor = next(iter(stretch.values_list(number, flat=True)[LOOKED_THROUGH - 1 : LOOKED_THROUGH]), None)
+    fitting = stretch.filter(row_by_row(_fits(viewer, wanted)), **{f"{number}__gte": floor or 0})
     if wanted.bot is not None:
-        matches = matches.filter(pk__in=stretch[:LOOKED_THROUGH])
-    else:
-        matches = matches.filter(pk__gte=floor or 0, **({} if before is None else {"pk__lt": before}))
-    numbers = list(matches.order_by("-pk").values_list("pk", flat=True)[: limit + 1])
+        fitting = fitting.distinct()  # A trial has it in every seat.
+    numbers = list(fitting.values_list(number, flat=True)[: limit + 1])
     if len(numbers) > limit:
         return Found(numbers[:limit], numbers[limit - 1])
-    if floor and wanted.since and not _has_ended_below(floor, wanted.since):
+    if floor and wanted.since and not _may_have_ended_below(floor, wanted):
         floor = None
     return Found(numbers, floor)
 
 
-def _candidates(wanted: Wanted, before: int | None) -> "QuerySet[Match, int] | QuerySet[Participation, int]":
-    """What an index gives in order."""
-    if wanted.bot is not None:
-        seats = Participation.objects.filter(
-            bot=wanted.bot, **({} if before is None else {"match__lt": before})
-        )
-        return seats.order_by("-match_id").values_list("match_id", flat=True)
-    matches = Match.objects.filter(Q() if before is None else Q(pk__lt=before))
-    if wanted.competition is not None:
-        matches = matches.filter(competition=wanted.competition)
-    return matches.order_by("-pk").values_list("pk", flat=True)
+def latest_seats_of(bot: int) -> QuerySet[Participation]:
+    return Participation.objects.filter(bot__in=only(bot)).order_by("-bot_id", "-match_id")
+
+
+def _matches_of(competition: int | None) -> QuerySet[Match]:
+    if competition is None:
+        return Match.objects.order_by("-pk")
+    return Match.objects.filter(competition__in=only(competition)).order_by("-competition_id", "-pk")
+
+
+def _fits(viewer: Viewer, wanted: Wanted) -> Q:
+    """A condition on the stretch's rows: the bot's seats, or else matches."""
+    its_number = OuterRef("pk" if wanted.bot is None else "match_id")
+    seats = Participation.objects.filter(match=its_number)
+    of_the_match, of_a_seat = Match.objects.shown_to(viewer) & _of_the_match(wanted), _of_a_seat(wanted)
+    if wanted.bot is None:
+        fits = of_the_match & has_any(seats.filter(of_a_seat)) if of_a_seat else of_the_match
+    else:
+        fits = of_a_seat & has_any(Match.objects.filter(of_the_match, pk=its_number))
+    return fits if wanted.opponent is None else fits & has_any(seats.filter(bot=wanted.opponent))
 
 
 def _of_the_match(wanted: Wanted) -> Q:
     conditions = {
-        "competition": wanted.competition,
-        "game__name": wanted.game,
-        "map__name": wanted.map,
-        "finished__gte": wanted.since and _start_of(wanted.since),
-        "finished__lt": wanted.until and _start_of(wanted.until, 1),
+        "competition": None if wanted.bot is None else wanted.competition,
+        "game": wanted.game and Subquery(Game.objects.filter(name=wanted.game).values("pk")),
+        "map": wanted.map and Subquery(Map.objects.filter(name=wanted.map).values("pk")),
         "round__isnull": False if wanted.stage else None,
-        "round__is_final": True if wanted.stage == "final" else None,
     }
-    given = Q(**{name: value for name, value in conditions.items() if value is not None})
+    given = _all_given(conditions) & _of_the_end(wanted)
+    if wanted.stage == "final":
+        given &= has_any(Round.objects.filter(pk=OuterRef("round"), is_final=True))
     return given & ~Q(status=Match.Status.QUEUED) if wanted.has_started else given
 
 
+def _of_the_end(wanted: Wanted) -> Q:
+    since, until = wanted.since and _start_of(wanted.since), wanted.until and _start_of(wanted.until, 1)
+    return _all_given({"finished__gte": since, "finished__lt": until})
+
+
 def _of_a_seat(wanted: Wanted) -> Q:
-    seats = Participation.objects.filter(match=OuterRef("pk"))
-    conditions = {
-        "outcome": wanted.outcome,
-        "version__number": wanted.version,
-        "tags__icontains": wanted.tag and json.dumps(wanted.tag),
-    }
-    given = {name: value for name, value in conditions.items() if value is not None}
-    own = seats if wanted.bot is None else seats.filter(bot=wanted.bot)
-    condition = Q(Exists(own.filter(**given))) if given else Q()
-    return condition if wanted.opponent is None else condition & Q(Exists(seats.filter(bot=wanted.opponent)))
+    given = _all_given({"outcome": wanted.outcome, "tags__icontains": wanted.tag and json.dumps(wanted.tag)})
+    if wanted.version is not None:
+        given &= has_any(BotVersion.objects.filter(pk=OuterRef("version"), number=wanted.version))
+    return given
+
+
+def _all_given(conditions: dict[str, Any]) -> Q:
+    return Q(**{name: value for name, value in conditions.items() if value not in (None, "")})
 
 
 def _start_of(day: date, days_on: int = 0) -> datetime:
@@ -107,13 +122,17 @@ def _start_of(day: date, days_on: int = 0) -> datetime:
 
 def _first_created_from(moment: datetime) -> int:
     """No match from this number on can have ended sooner. They are created in the order of their numbers."""
-    in_order = Match.objects.order_by("pk").values_list("created", flat=True)
     last = Match.objects.order_by("-pk").values_list("pk", flat=True).first() or 0
-    return 1 + bisect_right(range(1, last + 1), moment, key=lambda pk: in_order.filter(pk__gte=pk)[0])
+    return 1 + bisect_right(range(1, last + 1), moment, key=lambda pk: _creation_from(number=pk)[0])
 
 
-def _has_ended_below(number: int, since: date) -> bool:
-    ended = Match.objects.filter(finished__gte=_start_of(since)).order_by("finished")
-    return (
-        ended.alias(number=F("pk") + 0).filter(number__lt=number).exists()
-    )  # So that the time's index is used.
+@Prepared
+def _creation_from(*, number: int) -> QuerySet[Match, datetime]:
+    return Match.objects.filter(pk__gte=number).order_by("pk").values_list("created", flat=True)[:1]
+
+
+def _may_have_ended_below(number: int, wanted: Wanted) -> bool:
+    """An old match can end at any time. If too many ended on those days to look at each, one may have."""
+    ended = Match.objects.filter(_of_the_end(wanted)).order_by("finished").values("pk")[:ENDS_LOOKED_THROUGH]
+    seen = ended.aggregate(count=Count("*"), lowest=Min("pk", default=number))
+    return bool(seen["lowest"] < number or seen["count"] == ENDS_LOOKED_THROUGH)

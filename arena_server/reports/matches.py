@@ -1,12 +1,15 @@
 """Short lists of matches, each with its bots, competition, round and any result."""
 
 from dataclasses import dataclass
-from itertools import chain
+from typing import Any
 
 from django.db.models import F, Q, QuerySet, Sum
 
 from arena_server.models import Bot, Competition, Match, Round, User, Viewer
 from arena_server.models.matches import listed_seats
+from arena_server.models.prepared import Prepared
+from arena_server.reports.finding import Wanted, find_matches
+from arena_server.reports.plans import only
 
 _LISTED = (
     *("kind", "status", "seat_count", "series", "assigned_to", "is_withheld"),
@@ -26,16 +29,21 @@ def latest_numbers(viewer: Viewer, competition: Competition | None, limit: int) 
     finished = Match.objects.filter(finished__isnull=False).order_by("-finished")
     if competition:
         shown = Competition.objects.visible_to(viewer).filter(pk=competition.pk).exists()
-        return _numbers(finished.filter(competition=competition), limit) if shown else []
+        return [pk for _, pk in _latest_ends(limit, competitions=only(competition.pk))] if shown else []
     if not Competition.objects.hidden_from(viewer):
-        return _numbers(finished, limit)
+        return list(finished.values_list("pk", flat=True)[:limit])
     # One by one, or a busy private competition would have to be skipped match by match.
     played = Competition.objects.visible_to(viewer).exclude(last_played=None).order_by("-last_played")
-    ends = chain.from_iterable(
-        finished.filter(competition=pk).values_list("finished", "pk")[:limit]
-        for pk in [None, *played.values_list("pk", flat=True)[:limit]]
-    )
+    ends = list(finished.filter(competition=None).values_list("finished", "pk")[:limit])
+    for pk in played.values_list("pk", flat=True)[:limit]:
+        ends += _latest_ends(limit, competitions=only(pk))
     return [pk for _, pk in sorted(ends, reverse=True)[:limit]]
+
+
+@Prepared
+def _latest_ends(limit: int, *, competitions: list[int]) -> QuerySet[Match, tuple[Any, int]]:
+    finished = Match.objects.filter(competition__in=competitions, finished__isnull=False)
+    return finished.order_by("-competition_id", "-finished").values_list("finished", "pk")[:limit]
 
 
 def running_matches(viewer: Viewer, competition: Competition | None = None, limit: int = 100) -> list[Match]:
@@ -88,9 +96,7 @@ def backlog(viewer: Viewer) -> Backlog:
 
 def matches_of(bot: Bot, viewer: Viewer, *, limit: int = 20) -> list[Match]:
     """The latest of those that have started."""
-    seats = bot.participations.visible_to(viewer).exclude(match__status=Match.Status.QUEUED)
-    # A trial has it in every seat.
-    return in_order(list(seats.order_by("-match_id").values_list("match", flat=True).distinct()[:limit]))
+    return in_order(find_matches(viewer, Wanted(bot=bot.pk, has_started=True), None, limit).numbers)
 
 
 def requested_by(author: User, before: int | None, limit: int) -> list[Match]:
@@ -103,10 +109,6 @@ def _rounds(viewer: Viewer, competition: Competition | None) -> QuerySet[Round]:
     shown = Competition.objects.visible_to(viewer).filter(ended=None)
     shown = shown.filter(pk=competition.pk) if competition else shown
     return Round.objects.filter(competition__in=shown, finished=None).defer("roster").order_by("pk")
-
-
-def _numbers(matches: QuerySet[Match], limit: int) -> list[int]:
-    return list(matches.values_list("pk", flat=True)[:limit])
 
 
 def in_order(numbers: list[int]) -> list[Match]:

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from statistics import NormalDist
 from typing import Any
 
-from django.db.models import Count
+from django.db.models import Count, F
 
 from arena_server.models import Bot, Competition, Outcome, Participation, Viewer
+from arena_server.reports.finding import latest_seats_of
 
 LATEST_MATCHES = 2000
 _Z_95 = NormalDist().inv_cdf(0.975)
@@ -42,12 +43,12 @@ class WinRate:
 
 def win_rates(bot: Bot, viewer: Viewer, competition: int | None) -> dict[str, list[WinRate]]:
     """By the name of the filter that finds those matches. Only matches of rounds count, most played first."""
-    latest = bot.participations.order_by("-match_id").values("pk")[:LATEST_MATCHES]
-    seats = Participation.objects.visible_to(viewer).filter(
-        pk__in=latest, outcome__in=_DECIDED, entry__isnull=False
+    entries = [pk for pk, of in _visible_entries(bot, viewer).items() if competition in (None, of)]
+    latest = latest_seats_of(bot.pk).values("pk")[:LATEST_MATCHES]
+    # As a sum, so that no database goes by the index of all the entry's seats.
+    seats = Participation.objects.alias(of=F("entry") + 0).filter(
+        pk__in=latest, outcome__in=_DECIDED, of__in=entries
     )
-    if competition is not None:
-        seats = seats.filter(entry__competition=competition)
     tallies: dict[str, dict[str | int, Counter[str]]] = {
         name: defaultdict(Counter) for name in ("opponent", "map", "tag", "version")
     }
@@ -74,8 +75,13 @@ def win_rates(bot: Bot, viewer: Viewer, competition: int | None) -> dict[str, li
 
 def record_between(bot: Bot, other: Bot, viewer: Viewer) -> WinRate | None:
     """In every competition's rounds of two seats."""
-    entries = bot.entries.exclude(competition__in=Competition.objects.hidden_from(viewer))
-    seats = Participation.objects.filter(entry__in=list(entries.values_list("pk", flat=True)), opponent=other)
+    seats = Participation.objects.filter(entry__in=list(_visible_entries(bot, viewer)), opponent=other)
     counts = Counter(dict(seats.order_by().values_list("outcome").annotate(count=Count("*"))))
     record = WinRate(other.name, *(counts[outcome] for outcome in _DECIDED))
     return record if record.matches else None
+
+
+def _visible_entries(bot: Bot, viewer: Viewer) -> dict[int, int]:
+    """The id of each one's competition."""
+    entries = bot.entries.exclude(competition__in=Competition.objects.hidden_from(viewer))
+    return dict(entries.values_list("pk", "competition"))
