@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from operator import itemgetter
+from typing import cast
 
 from django.core.cache import cache
 
@@ -90,7 +91,7 @@ def _ranks_in(competitions: list[Competition]) -> dict[int, list[Rank]]:
     )
     places = placed.values_list("competition", "place", "bot__owner__username", "team__name")
     for pk, place, author, team in places:
-        ranks[pk].append((place, author, team))
+        ranks[pk].append((cast(int, place), author, team))
     for competition in competitions:
         if not competition.ended:
             ranks[competition.pk] = [

@@ -1,7 +1,7 @@
 """Finding matches, and figures that lead to the matches that they count."""
 
 import re
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 
 import pytest
 
@@ -9,6 +9,8 @@ from tests.support.ladder import entry, plain_bots
 from tests.support.website import elements, next_page, text_of
 
 # isort: split
+from django.contrib.auth.models import AnonymousUser
+
 from arena_server.models import Match, Participation
 from arena_server.reports import finding
 from arena_server.reports.win_rates import WinRate
@@ -106,3 +108,17 @@ def test_links_and_tabs_keep_their_competition_and_home_shows_what_has_played(le
 def test_an_interval_is_wilsons():
     assert WinRate("", 8, 0, 2).interval == pytest.approx((49.02, 94.33), abs=0.01)
     assert WinRate("", 3, 0, 0).interval == pytest.approx((43.85, 100), abs=0.01)
+
+
+@pytest.mark.parametrize("ends_looked_through", [1, 100])
+def test_an_old_match_that_ended_late_is_found_by_its_day(league, monkeypatch, ends_looked_through):
+    monkeypatch.setattr(finding, "LOOKED_THROUGH", 1)
+    monkeypatch.setattr(finding, "ENDS_LOOKED_THROUGH", ends_looked_through)
+    Match.objects.update(finished=datetime(2020, 1, 1, tzinfo=UTC))
+    Match.objects.filter(pk=6).update(finished=datetime(2020, 1, 5, tzinfo=UTC))
+    Match.objects.filter(pk=3).update(finished=datetime(2020, 1, 6, tzinfo=UTC))
+    wanted, pages = finding.Wanted(since=date(2020, 1, 5)), [finding.Found([], 7)]
+    while before := pages[-1].next_before:
+        pages.append(finding.find_matches(AnonymousUser(), wanted, before, 10))
+    assert [number for page in pages for number in page.numbers] == [6, 3]
+    assert bool(pages[-1].numbers) == (ends_looked_through == 100)
