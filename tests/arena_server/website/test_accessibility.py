@@ -109,7 +109,7 @@ def test_every_kind_of_page_passes_axe(tour, page, rendered, arena):
     def press(name):
         with page.expect_navigation() as navigation:
             page.get_by_role("button", name=name).first.click()
-        assert navigation.value.ok, page.inner_text("body")
+        assert navigation.value.ok, name
         check()
 
     for session, paths in tour:
