@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import httpx
+import psutil
 from django.conf import settings
 from django.core.cache import cache
 from django.db import connection
@@ -27,6 +28,7 @@ from django.urls import resolve
 from arena_server.options import Options
 from arena_server.startup import open_with
 from benchmarks import servers
+from benchmarks.long_chaos.services import cpu_seconds_of
 
 from tests.support.arena import Caller, manage
 from tests.support.command_line import ARENACTL, free_port
@@ -49,22 +51,26 @@ class Timing(NamedTuple):
     group: str
     what: str
     ms: float
+    cpu_ms: float
+    """Other work on the machine moves this less than the wait."""
 
     @property
     def is_missed(self) -> bool:
         return self.ms >= TARGET_MS and self.group != UNBOUNDED
 
 
-def median_ms(
-    repeats: int, ask: Callable[[], object], between: Callable[[Any], object] = lambda answer: None
-) -> float:
-    times = []
+def times_ms(
+    repeats: int, ask: Callable[[], object], between: Callable[[Any], object]
+) -> tuple[float, float]:
+    """The median wait, and the mean CPU of the arena, its database and this process, with `between`'s."""
+    processes = [psutil.Process(), *psutil.Process().children(recursive=True)]
+    times, before = [], sum(map(cpu_seconds_of, processes))
     for _ in range(repeats):
         began = time.perf_counter()
         answer = ask()
         times.append(time.perf_counter() - began)
         between(answer)
-    return 1000 * statistics.median(times)
+    return 1000 * statistics.median(times), 1000 * (sum(map(cpu_seconds_of, processes)) - before) / repeats
 
 
 def pages(http: httpx.Client, first: list[str], timed_routes: set[str]) -> Iterator[str]:
@@ -96,13 +102,17 @@ def timings(url: str, repeats: int, stack: ExitStack) -> Iterator[Timing]:
 
     def timed(group: str, http: httpx.Client, some: Iterable[str]) -> Iterator[Timing]:
         for address in some:
-            yield Timing(group, address, median_ms(repeats, partial(http.get, address), _ensure_answered))
+            yield Timing(group, address, *times_ms(repeats, partial(http.get, address), _ensure_answered))
 
     stranger = visitor()
     yield from timed("/healthz", stranger, ["/healthz"])
     player, _ = User.objects.get_or_create(username="player", type="ARENA_CLIENT", is_trusted=True)
     client = Caller(stranger, manage.add_token(player.username))
-    yield Timing("A claim", "getNextMatch", median_ms(repeats, client.claim, client.finish))
+    yield Timing(
+        "A claim",
+        "getNextMatch; its CPU is with the result's",
+        *times_ms(repeats, client.claim, client.finish),
+    )
     for _ in range(20 - Match.objects.filter(status=Match.Status.STARTED).count()):
         Caller(stranger, manage.add_token(player.username)).claim()  # For the pages to show.
 
@@ -119,10 +129,10 @@ def timings(url: str, repeats: int, stack: ExitStack) -> Iterator[Timing]:
     yield from timed(UNBOUNDED, visitor(headers=client.headers), addresses.lists_with_a_token())
 
     # In this process, since nothing outside a server can empty its cache.
-    cold = median_ms(
+    cold = times_ms(
         repeats, partial(Client().get, "/users/"), lambda page: (_ensure_answered(page), cache.clear())
     )
-    yield Timing("Top authors, cold", "/users/", cold)
+    yield Timing("Top authors, cold", "/users/", *cold)
 
 
 def _ensure_answered(response: Any) -> None:
@@ -145,23 +155,22 @@ def measure(database: str, folder: Path, given: argparse.Namespace) -> list[Timi
         stack.enter_context(servers.serving(command, port, folder / f"{database}.log", **variables))
         found = []
         for timing in timings(f"http://127.0.0.1:{port}", given.repeats, stack):
-            print(
-                f"{timing.ms:7.1f} ms  {timing.group}: {timing.what}{'  MISSED' * timing.is_missed}",
-                flush=True,
-            )
+            what = f"{timing.group}: {timing.what}{'  MISSED' * timing.is_missed}"
+            print(f"{timing.ms:5.0f} ms {timing.cpu_ms:5.0f} of CPU  {what}", flush=True)
             found.append(timing)
         return found
 
 
 def summarize(database: str, found: list[Timing]) -> None:
-    print(f"\n{database:20} {'timed':>6} {'median':>9} {'slowest':>9}")
+    print(f"\n{f'{database}, in ms':20} {'timed':>6} {'median':>7} {'most CPU':>9} {'slowest':>8}")
     for group in dict.fromkeys(timing.group for timing in found):
         its_own = [timing for timing in found if timing.group == group]
-        middle, slowest = (
+        middle, most_cpu = (
             statistics.median(each.ms for each in its_own),
-            max(its_own, key=lambda each: each.ms),
+            max(each.cpu_ms for each in its_own),
         )
-        print(f"{group:20} {len(its_own):6} {middle:6.0f} ms {slowest.ms:6.0f} ms  {slowest.what}")
+        slowest = max(its_own, key=lambda each: each.ms)
+        print(f"{group:20} {len(its_own):6} {middle:7.0f} {most_cpu:9.0f} {slowest.ms:8.0f}  {slowest.what}")
 
 
 def main() -> int:
