@@ -40,6 +40,8 @@ from benchmarks import arena_addresses as addresses
 from benchmarks.big_arena import MIN_BOTS, MIN_MATCHES, fill
 
 TARGET_MS = 100
+WARMING_CLAIMS = 20
+"""Meanwhile the arena makes the rounds that are due, once."""
 DATABASES = ("sqlite", "postgresql")
 UNBOUNDED = "AI Arena's lists"
 """They are timed, but not held to the target."""
@@ -105,17 +107,19 @@ def timings(url: str, repeats: int, stack: ExitStack) -> Iterator[Timing]:
             yield Timing(group, address, *times_ms(repeats, partial(http.get, address), _ensure_answered))
 
     stranger = visitor()
-    yield from timed("/healthz", stranger, ["/healthz"])
     player, _ = User.objects.get_or_create(username="player", type="ARENA_CLIENT", is_trusted=True)
     client = Caller(stranger, manage.add_token(player.username))
+    for _ in range(20 - Match.objects.filter(status=Match.Status.STARTED).count()):
+        Caller(stranger, manage.add_token(player.username)).claim()  # For the pages to show.
+    for _ in range(WARMING_CLAIMS):
+        client.finish(client.claim())
     yield Timing(
         "A claim",
         "getNextMatch; its CPU is with the result's",
         *times_ms(repeats, client.claim, client.finish),
     )
-    for _ in range(20 - Match.objects.filter(status=Match.Status.STARTED).count()):
-        Caller(stranger, manage.add_token(player.username)).claim()  # For the pages to show.
 
+    yield from timed("/healthz", stranger, ["/healthz"])
     staff, _ = User.objects.get_or_create(username="staff", is_staff=True, is_superuser=True)
     known: set[str] = set()
     for group, http, first in (

@@ -1,7 +1,7 @@
 import inspect
 from collections.abc import Callable
 from datetime import date
-from functools import wraps
+from functools import cache, wraps
 from typing import Annotated, Any, Literal, TypeVar
 
 from django.contrib.auth.models import AnonymousUser
@@ -186,8 +186,13 @@ def _missing(request: HttpRequest, error: Http404) -> HttpResponse:
     return api.create_response(request, {"detail": "Not found."}, status=404)
 
 
+@cache
+def _schema() -> dict[str, Any]:
+    return api.get_openapi_schema()
+
+
 def openapi(request: HttpRequest) -> HttpResponse:
-    return api.create_response(request, api.get_openapi_schema(), status=200)
+    return api.create_response(request, _schema(), status=200)
 
 
 def index(request: HttpRequest) -> HttpResponse:
