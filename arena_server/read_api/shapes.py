@@ -121,7 +121,7 @@ def match(row: models.Match, request: HttpRequest) -> Match:
             elo_before=seat.elo_before,
             elo_after=seat.elo_after,
         )
-        for seat in row.participations.all()
+        for seat in row.seats
     ]
     others = {
         "game": row.game.name,

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from django.contrib.auth.models import AnonymousUser
 from django.core.exceptions import PermissionDenied
-from django.db.models import Model, QuerySet
+from django.db.models import Model, Prefetch, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import path
@@ -16,7 +16,7 @@ from pydantic import Field
 
 from arena_server.api.callers import authenticate
 from arena_server.ladder.standings import standings_of
-from arena_server.models import Bot, Competition, Match, Viewer
+from arena_server.models import Bot, Competition, Match, Participation, Viewer
 from arena_server.read_api import shapes
 from arena_server.read_api.shapes import Page, Problem
 from arena_server.reports.finding import Wanted, find_matches
@@ -32,8 +32,18 @@ _DESCRIPTION = (
     "What the website shows, as JSON. It needs no token; one sent as `Authorization: Token KEY` adds its "
     "user's private competitions. Lists have the highest id first, and `next` leads on."
 )
-_MATCHES = Match.objects.select_related("game", "competition", "map", "result__replay").prefetch_related(
-    "participations__bot"
+# Only what `shapes.match` reads. A competition alone has forty columns.
+_SEATS = Participation.objects.select_related("bot").only(
+    "match", "bot__name", "outcome", "cause", "rank", "score", "team", "elo_before", "elo_after"
+)
+_MATCHES = (
+    Match.objects.select_related("game", "competition", "map", "result__replay")
+    .only(
+        *("kind", "status", "is_withheld", "created", "started", "freed", "finished"),
+        *("game__name", "game__replay_extension", "competition__name", "map__name"),
+        *("result__type", "result__game_steps", "result__verdict", "result__replay__content"),
+    )
+    .prefetch_related(Prefetch("participations", _SEATS, to_attr="listed_seats"))
 )
 
 router = Router(by_alias=True)
