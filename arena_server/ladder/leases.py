@@ -21,7 +21,7 @@ from arena_server.ladder.slots import Slot
 from arena_server.ladder.wakeups import announce_work
 from arena_server.models import Lease, Lock, Match, Token, exclusively, lock, side_by_side
 from arena_server.models.clients import new_claim_id
-from arena_server.models.prepared import insert, update
+from arena_server.models.prepared import Prepared, insert, update
 
 TICKS = 18
 TICKS_A_RENEWAL = 2
@@ -57,18 +57,30 @@ def grant(match: Match, slot: Slot, *, is_first: bool = False) -> None:
 
 def renew(token: Token, number: int, claim_id: str) -> bool:
     """Whether the match is still wanted. A freed one is taken back, unless it has been claimed again."""
-    claimed = Match.objects.filter(
-        pk=number, status=Match.Status.STARTED, assigned_to=token.user, lease__claim_id=claim_id
-    )
-    if not claim_id or not (match := claimed.first()):
+    match = _claimed.first(number=number, claim_id=claim_id) if claim_id else None
+    if not match or match.assigned_to_id != token.user_id:
         return False
-    Lease.objects.filter(match=match, claim_id=claim_id).update(silent_ticks=0)
+    if match.lease.silent_ticks:
+        match.lease.silent_ticks = 0
+        update(match.lease, "silent_ticks")
     slots.note_again(token, match.slot)
-    if not match.freed:
-        return True
-    with exclusively():
-        is_slot_taken = Match.objects.filter(held_by=token, slot=match.slot).exclude(pk=number).exists()
-        return claimed.update(freed=None, held_by=None if is_slot_taken else token) > 0
+    return not match.freed or _take_back(token, match)
+
+
+@Prepared
+def _claimed(*, number: int, claim_id: str) -> QuerySet[Match]:
+    started = Match.objects.filter(pk=number, status=Match.Status.STARTED)
+    return started.filter(lease__claim_id=claim_id).select_related("lease")
+
+
+@exclusively()
+def _take_back(token: Token, freed: Match) -> bool:
+    if not (match := _claimed.first(number=freed.pk, claim_id=freed.claim_id)):
+        return False
+    is_slot_taken = Match.objects.filter(held_by=token, slot=match.slot).exclude(pk=match.pk).exists()
+    match.freed, match.held_by = None, None if is_slot_taken else token
+    update(match, "freed", "held_by")
+    return True
 
 
 def tick() -> None:

@@ -98,7 +98,9 @@ def _seen(*, token: int, name: str, since: datetime) -> QuerySet[SeenSlot]:
 
 def note_again(token: Token, name: str) -> None:
     now = timezone.now()
-    SeenSlot.objects.filter(token=token, name=name, seen__lt=now - NOTED_EVERY).update(seen=now)
+    known = _seen.first(token=token.pk, name=name, since=now - REMEMBERED_FOR)
+    if not known or known.seen < now - NOTED_EVERY:
+        SeenSlot.objects.filter(token=token, name=name).update(seen=now)
 
 
 def forget_the_gone() -> None:

@@ -1,5 +1,6 @@
 """`arenactl server`: our arena, and the commands that fill it."""
 
+import gc
 import json
 import shutil
 import sys
@@ -41,7 +42,11 @@ def server(
     log_json()
     with listening(host, port) as listeners:
         open_arena(context, folder)
-        serve(http_server(stop_seconds), listeners)
+        http = http_server(stop_seconds)
+        # Looking for cycles, again and again among all that is loaded, took a twentieth of each request.
+        gc.freeze()
+        gc.set_threshold(20_000)
+        serve(http, listeners)
 
 
 @app.command()

@@ -27,7 +27,7 @@ class Query:
 
     @strawberry.field
     def node(self, info: strawberry.Info[Caller, None], id: strawberry.ID) -> Node | None:
-        matches = Match.objects.visible_to(info.context.user)
+        matches = Match.objects.visible_to(info.context.user).select_related("assigned_to", "lease")
         if (pk := database_id("MatchType", id)) and (match := matches.filter(pk=pk).first()):
             return MatchType.of(match, info.context)
         bots = Bot.objects.visible_to(info.context.user).select_related("zip", "data")
