@@ -7,14 +7,14 @@ import pytest
 
 from arena_games.chess.openings import OPENINGS
 
-from tests.arena_server.conftest import arena, server
+from tests.arena_server.conftest import arena, server, server_variables
 from tests.support.arena import manage
 from tests.support.command_line import ARENACTL, EXAMPLES, environment
 from tests.support.waiting import eventually
 
 from arena_server.models import Competition, Match  # isort: skip
 
-__all__ = ["arena", "server"]
+__all__ = ["arena", "server", "server_variables"]
 
 # It thinks for as long as the test needs to see its game in progress.
 PATIENT = """

@@ -68,13 +68,13 @@ def test_the_cache_stores_a_file(bodies):
     assert b"replay" in bodies
 
 
-def test_our_arena_stores_and_reads_a_file_and_one_that_goes_in_parts(bodies):
+def test_our_arena_stores_and_reads_a_file_and_stores_a_large_one_whole(bodies):
     set_up_django()
     storage = BucketStorage("files", "")
     storage.save("small", File(io.BytesIO(b"replay")))
     assert storage.open_from("small", 0).read() == b"replay"
     storage.save("large", File(io.BytesIO(bytes(9 * 2**20))))
-    assert sorted(map(len, bodies)) == [6, 2**20, 8 * 2**20]
+    assert sorted(map(len, bodies)) == [6, 9 * 2**20]
 
 
 def test_boto3s_own_variable_brings_them_back(bodies, monkeypatch):

@@ -3,9 +3,9 @@ from structlog.testing import capture_logs
 
 from arenactl.authors.exchange import upload
 
-from tests.arena_server.conftest import arena, client, server
+from tests.arena_server.conftest import arena, client, server, server_variables
 
-__all__ = ["arena", "client", "server"]
+__all__ = ["arena", "client", "server", "server_variables"]
 
 
 @pytest.fixture(autouse=True)
