@@ -6,7 +6,8 @@ from typing import Any
 
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils.http import content_disposition_header
@@ -35,7 +36,9 @@ MAX_COLUMN = 32
 def listed_competitions(request: HttpRequest) -> QuerySet[Competition]:
     catch_up()
     shown = Competition.objects.visible_to(request.user).select_related("game", "season").defer("rules")
-    return shown.annotate(entrants=Count("entries"))
+    # With a join, every entry would be grouped by all its competition's columns.
+    entries = Entry.objects.filter(competition=OuterRef("pk")).order_by().values("competition")
+    return shown.annotate(entrants=Coalesce(Subquery(entries.annotate(count=Count("*")).values("count")), 0))
 
 
 def standings_context(request: HttpRequest, competition: Competition) -> dict[str, Any]:
