@@ -10,6 +10,7 @@ import pytest
 from django.db.models import F
 
 from arena_server.files import signing
+from arena_server.ladder.upkeep import cancel_overdue
 from arena_server.models import Bot, Entry, Match, Upload, User
 from arena_server.staff.upkeep import set_switches
 
@@ -116,7 +117,7 @@ class Situation:
     def timed_out(self):
         self.held()
         Match.objects.update(started=F("started") - timedelta(minutes=61))
-        self.callers["CLIENT_2"].claim()
+        cancel_overdue()
 
     def filled(self, count):
         self.uploads += [self.client.upload(b"bytes") for _ in range(count)]
