@@ -45,7 +45,9 @@ def postgres(url: str) -> Database:
         raise InputError(
             "NoDriver", "PostgreSQL needs a driver. Install this project with its extra `postgres`."
         )
-    database["OPTIONS"] = {"connect_timeout": 10, **database.get("OPTIONS", {})}
+    options = {"connect_timeout": 10, **database.get("OPTIONS", {})}
+    may_prepare = options.pop("prepared_statements", True)  # Some poolers cannot pass them on.
+    database["OPTIONS"] = options | {"prepare_threshold": 1 if may_prepare else None}
     return database
 
 

@@ -22,6 +22,10 @@ _PATHS = ("/graphql/", "/uploads/", "/api/auth/")
 _WHOLE_PATHS = ("/api/match-participations/",)
 # A claim keeps its thread while it waits for a match, so no other call may have to wait for a thread.
 _MAX_THREADS = 100_000
+# Python runs one thread at a time, and more than a few spend a third of their CPU on taking turns.
+_CALLS_AT_WORK = 4
+# A call that takes longer is waiting for a match, a lock or a bucket, and makes room for the next.
+_WORK_SECONDS = 0.05
 
 
 class Handler(ASGIHandler):
@@ -31,6 +35,7 @@ class Handler(ASGIHandler):
         self.load_middleware(is_async=False)
         self._others = others
         self._threads = ThreadPoolExecutor(_MAX_THREADS, "call")
+        self._room = asyncio.Semaphore(_CALLS_AT_WORK)
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
         if not (scope["path"].startswith(_PATHS) or scope["path"] in _WHOLE_PATHS):
@@ -49,7 +54,10 @@ class Handler(ASGIHandler):
         listening = asyncio.create_task(receive())  # After the body, only a hang-up can come.
         listening.add_done_callback(lambda _: hung_up.set())
         try:
-            return await asyncio.get_running_loop().run_in_executor(self._threads, self._answer, request)
+            async with self._room:
+                answer = asyncio.get_running_loop().run_in_executor(self._threads, self._answer, request)
+                await asyncio.wait([answer], timeout=_WORK_SECONDS)
+            return await answer
         finally:
             listening.cancel()
 

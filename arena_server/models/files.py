@@ -17,6 +17,7 @@ from django.db import connection, models, transaction
 
 from arena_core.units import readable_size
 from arena_server.models.prepared import Prepared, delete, insert
+from arena_server.models.statements import run
 from arena_server.models.users import User
 
 
@@ -85,11 +86,11 @@ def release(*files: StoredFile | None) -> None:
     """Delete those of the files that no row refers to. Their bytes go only once that is committed."""
     if not (ids := [file.pk for file in files if file]):
         return
-    with transaction.atomic(savepoint=False), connection.cursor() as cursor:
+    with transaction.atomic(savepoint=False):
         # Of two that each drop a reference, the second waits here, and then sees that both are gone.
         names = dict(_locked_names(ids=ids))
-        cursor.execute(f"SELECT id FROM {_TABLE} WHERE {_among(ids)} AND {_is_unwanted()}", ids)
-        if unwanted := [pk for (pk,) in cursor.fetchall()]:
+        found = run(f"SELECT id FROM {_TABLE} WHERE {_among(ids)} AND {_is_unwanted()}", ids)
+        if unwanted := [pk for (pk,) in found]:
             delete(StoredFile, unwanted)
             loose = [names[pk] for pk in unwanted]
             LooseFile.objects.bulk_create((LooseFile(name=name) for name in loose), ignore_conflicts=True)

@@ -22,6 +22,8 @@ from typing import TypeVar
 
 from django.db import connection, transaction
 
+from arena_server.models.statements import run
+
 Outcome = TypeVar("Outcome")
 
 _ARENA = int.from_bytes(b"ladder")
@@ -74,17 +76,15 @@ def side_by_side(work: Callable[[], Outcome]) -> Outcome:
 def lock(kind: Lock, *names: int | str) -> None:
     """Until the transaction ends. Read what it guards afterwards."""
     if connection.vendor == "postgresql" and not _is_alone.get():
-        with connection.cursor() as cursor:
-            for key in sorted({zlib.crc32(str(name).encode()) >> 1 for name in names}):
-                cursor.execute("SELECT pg_advisory_xact_lock(%s, %s)", [kind.value, key])
+        for key in sorted({zlib.crc32(str(name).encode()) >> 1 for name in names}):
+            run("SELECT pg_advisory_xact_lock(%s, %s)", [kind.value, key])
 
 
 @contextmanager
 def _holding(function: str, *, is_alone: bool) -> Iterator[None]:
     with transaction.atomic():
         if connection.vendor == "postgresql" and _is_alone.get() is None:
-            with connection.cursor() as cursor:
-                cursor.execute(f"SELECT {function}(%s)", [_ARENA])
+            run(f"SELECT {function}(%s)", [_ARENA])
         before = _is_alone.set(is_alone)
         try:
             yield

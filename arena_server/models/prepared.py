@@ -13,6 +13,8 @@ from django.core.exceptions import EmptyResultSet
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import Expression, Field, Model, QuerySet
 
+from arena_server.models.statements import run, with_constants
+
 Row = TypeVar("Row")
 Stored = TypeVar("Stored", bound=Model)
 
@@ -64,7 +66,8 @@ class Prepared(Generic[Row]):
         adapt = connection.ops.adapt_datetimefield_value
         given = [adapt(each) if isinstance(each, datetime) else each for each in given]
         # Django then makes the rows as usual, but finds its compiler's work done.
-        compiler = _but(shared, connection=connection, as_sql=lambda: (sql, given))
+        rows = run(sql, given)
+        compiler = _but(shared, connection=connection, execute_sql=lambda *_, **__: [rows])
         return list(_but(template, _query=_but(template.query, get_compiler=lambda *_, **__: compiler)))
 
     def first(self, *shape: Hashable, **values: Any) -> Row | None:
@@ -84,7 +87,8 @@ class Prepared(Generic[Row]):
         except EmptyResultSet:
             return None
         converters = compiler.get_converters([column for column, *_ in compiler.select[: compiler.col_count]])
-        return template, _but(compiler, get_converters=lambda _: converters), sql, list(parameters)
+        sql, varying = with_constants(sql, parameters, lambda each: isinstance(each, _Parameter))
+        return template, _but(compiler, get_converters=lambda _: converters), sql, varying
 
 
 def _but(original: Row, **changes: object) -> Row:
@@ -99,11 +103,10 @@ def insert(row: Stored) -> Stored:
     connection = connections[DEFAULT_DB_ALIAS]
     sql, written = _insert_of(type(row))
     values = [field.get_db_prep_save(field.pre_save(row, add=True), connection) for field in written]
-    with connection.cursor() as cursor:
-        if connection.vendor == "postgresql":
-            cursor.execute(f"{sql} RETURNING {_key(type(row))}", values)
-            [row.pk] = cursor.fetchone()
-        else:
+    if connection.vendor == "postgresql":
+        [[row.pk]] = run(f"{sql} RETURNING {_key(type(row))}", values)
+    else:
+        with connection.cursor() as cursor:
             cursor.execute(sql, values)
             row.pk = row.pk or cursor.lastrowid
     row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
@@ -115,17 +118,13 @@ def update(row: Model, *fields: str) -> None:
     connection = connections[DEFAULT_DB_ALIAS]
     sql, written = _update_of(type(row), fields)
     values = [field.get_db_prep_save(field.pre_save(row, add=False), connection) for field in written]
-    with connection.cursor() as cursor:
-        cursor.execute(sql, [*values, row.pk])
+    run(sql, [*values, row.pk])
 
 
 def delete(model: type[Model], keys: Collection[int | str]) -> None:
     """For rows to which no other refers."""
     if keys:
-        with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
-            cursor.execute(
-                f"DELETE FROM {_table(model)} WHERE {_key(model)} IN {_places(len(keys))}", list(keys)
-            )
+        run(f"DELETE FROM {_table(model)} WHERE {_key(model)} IN {_places(len(keys))}", list(keys))
 
 
 @cache

@@ -14,7 +14,7 @@ from arena_server.startup import open_arena
 
 from tests.support.arena import manage
 from tests.support.ladder import Referee, plain_bots, user
-from tests.support.postgres import another_database, running_postgres
+from tests.support.postgres import another_database
 from tests.support.waiting import eventually
 
 # isort: split
@@ -31,15 +31,6 @@ from arena_server.staff.competitions import add_competition
 
 THREADS = 16
 SECONDS = 30
-
-
-@pytest.fixture(scope="module")
-def migrated(tmp_path_factory):
-    with running_postgres() as url, pytest.MonkeyPatch.context() as patch:
-        patch.setenv("ARENA_SERVER_DATABASE_URL", url)
-        open_arena(tmp_path_factory.mktemp("arena"))
-        connection.close()
-        yield url
 
 
 @pytest.fixture
