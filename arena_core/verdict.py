@@ -224,6 +224,11 @@ class Verdict(Model):
         return [2 if seat in losers else 1 for seat in TWO_SEATS]
 
     @property
+    def is_whole_game(self) -> bool:
+        """It was played to its end, with nobody at fault."""
+        return self.fault is Fault.NONE and self.result.was_played
+
+    @property
     def reasons(self) -> set[Reason]:
         """The match's, and those of the seats that failed while others played on."""
         return {self.reason, *(seat.reason for seat in self.seats if seat.reason)}

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from http import HTTPStatus
 
@@ -9,14 +10,17 @@ from aiohttp import web
 
 from arena_core.units import readable_size
 from model_gateway.dialects import DIALECTS
-from model_gateway.dialects.dialect import LEAST_OUTPUT_TOKENS, Dialect, inner
-from model_gateway.names import MODEL_NAME
+from model_gateway.dialects.dialect import LEAST_OUTPUT_TOKENS, Dialect, Json, inner
+from model_gateway.names import MODEL_NAME, Api
 from model_gateway.refusals import RefusalError, not_allowed
 
 MAX_BODY_BYTES = 2**20
 DEFAULT_OUTPUT_TOKENS = 8192
 # No token is shorter than a byte. This is for what a provider adds, such as its instructions on tools.
 OVERHEAD_TOKENS = 1024
+
+FieldRule = Callable[[Api, str, str], bool]
+"""Whether a call to this API and model may have this field, which the API itself lacks."""
 
 
 @dataclass(frozen=True)
@@ -42,12 +46,14 @@ async def body_of(request: web.BaseRequest) -> bytes:
     return bytes(body)
 
 
-def vetted(method: str, path: str, raw: bytes, tokens_left: int = 2**31) -> Call:
+def vetted(
+    method: str, path: str, raw: bytes, tokens_left: int = 2**31, allows: FieldRule = lambda *_: False
+) -> Call:
     """A call that does not cap its output gets a cap, within `tokens_left` if that can be."""
     for dialect in DIALECTS.values():
         if method == "POST" and (asked := dialect.route.fullmatch(path)):
             try:
-                return _vetted(dialect, asked, raw, tokens_left)
+                return _vetted(dialect, asked, raw, tokens_left, allows)
             except (ValueError, RecursionError):
                 raise not_allowed("a body that is not plain JSON") from None
     raise RefusalError(
@@ -57,12 +63,16 @@ def vetted(method: str, path: str, raw: bytes, tokens_left: int = 2**31) -> Call
     )
 
 
-def _vetted(dialect: Dialect, asked: re.Match[str], raw: bytes, tokens_left: int) -> Call:
+def _vetted(dialect: Dialect, asked: re.Match[str], raw: bytes, tokens_left: int, allows: FieldRule) -> Call:
     given = json.loads(raw)
-    body = dialect.vet(given)
+    extras = _take_extras(dialect, given)
+    body = dialect.vet(given) | extras
     model = asked.groupdict().get("model") or body.get("model")
     if not isinstance(model, str) or not re.fullmatch(MODEL_NAME, model):
         raise not_allowed("a call without a plain name for its model")
+    for name in extras:
+        if not allows(dialect.api, model, name):
+            raise not_allowed(f"the field {name}")
     if not isinstance(body.get("stream", False), bool):
         raise not_allowed("this value of stream")
     input_tokens = len(_encoded(body)) + OVERHEAD_TOKENS
@@ -75,6 +85,13 @@ def _vetted(dialect: Dialect, asked: re.Match[str], raw: bytes, tokens_left: int
     return Call(
         dialect, model, dialect.path(asked), _encoded(body), input_tokens + output_tokens, wants_usage
     )
+
+
+def _take_extras(dialect: Dialect, body: object) -> Json:
+    if dialect.fields is None or not isinstance(body, dict):
+        return {}
+    extras = {name: body.pop(name) for name in list(body) if name not in dialect.fields}
+    return {name: value for name, value in extras.items() if value is not None}
 
 
 def _encoded(body: object) -> bytes:

@@ -18,9 +18,10 @@ from model_gateway.providers import Provider
 
 PROBE_PATH = "/arena/probe"
 PROBE_SECONDS = 15
-# A bad key, an empty account and a spending cap may each come as 400 or 429.
+# A bad key, one without its workspace, an empty account and a spending cap may each come as 400 or 429.
 _ACCOUNT_TROUBLE = (
     b"API_KEY_INVALID",
+    b"anthropic-workspace-id",
     b"credit balance is too low",
     b"insufficient_quota",
     b"API usage limits",

@@ -1,6 +1,7 @@
 """The servers that the gateway may call, with their keys and the models that are allowed on each."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from typing import Annotated, NamedTuple
@@ -23,10 +24,13 @@ class Sdk(NamedTuple):
     url_variable: str
     url: str
     url_ending: str = ""
+    headers_variable: str = ""
 
 
 SDKS: dict[Api, Sdk] = {
-    "anthropic": Sdk("ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL", "https://api.anthropic.com"),
+    "anthropic": Sdk(
+        "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL", "https://api.anthropic.com", "", "ANTHROPIC_CUSTOM_HEADERS"
+    ),
     "openai": Sdk("OPENAI_API_KEY", "OPENAI_BASE_URL", "https://api.openai.com/v1", "/v1"),
     "gemini": Sdk("GEMINI_API_KEY", "GOOGLE_GEMINI_BASE_URL", "https://generativelanguage.googleapis.com"),
 }
@@ -39,6 +43,8 @@ class ProviderEntry(Model):
     url: HttpUrl | None = None
     key_variable: str | None = None
     models: Annotated[list[str], Field(min_length=1)]
+    headers: dict[str, str] = {}
+    fields: list[str] = []
 
 
 @dataclass(frozen=True)
@@ -49,6 +55,9 @@ class Provider:
     key: str = field(repr=False)
     models: Sequence[str]
     """Names, or patterns with `*`."""
+    extra_headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    extra_fields: Collection[str] = ()
+    """Those of a request that its owner allows, beyond the API's own."""
 
     @property
     def headers(self) -> dict[str, str]:
@@ -59,7 +68,8 @@ class Provider:
             "gemini": ("X-Goog-Api-Key", self.key),
         }[self.api]
         version = {"Anthropic-Version": "2023-06-01"} if self.api == "anthropic" else {}
-        return {"Content-Type": "application/json", **version, **({name: value} if self.key else {})}
+        ours = {"Content-Type": "application/json", **version, **({name: value} if self.key else {})}
+        return ours | {name.title(): value for name, value in self.extra_headers.items()}
 
     @property
     def catalog_url(self) -> str:
@@ -98,8 +108,11 @@ def ambient_providers(models: Sequence[str], environment: Mapping[str, str]) -> 
     for api, sdk in SDKS.items():
         if environment.get(sdk.key_variable):
             url = environment.get(sdk.url_variable) or None
+            headers = _headers_in(environment.get(sdk.headers_variable, ""))
             try:
-                entry = ProviderEntry(api=api, url=url, key_variable=sdk.key_variable, models=list(models))
+                entry = ProviderEntry(
+                    api=api, url=url, key_variable=sdk.key_variable, models=list(models), headers=headers
+                )
             except ValidationError:
                 message = f"{sdk.url_variable} is not an http:// or https:// URL. Correct it, or unset it."
                 raise InputError("BadSetting", message) from None
@@ -107,9 +120,24 @@ def ambient_providers(models: Sequence[str], environment: Mapping[str, str]) -> 
     return found
 
 
+def _headers_in(text: str) -> dict[str, str]:
+    """As the SDK reads them: a name, a colon and a value on each line."""
+    lines = (line.partition(":") for line in text.splitlines())
+    return {name.strip(): value.strip() for name, colon, value in lines if colon}
+
+
 def _provider(name: str, entry: ProviderEntry, environment: Mapping[str, str]) -> Provider:
     key = environment.get(entry.key_variable, "").strip() if entry.key_variable else ""
     # Checked here, since an HTTP library would quote a bad header in its error.
-    if entry.key_variable and not (key and key.isascii() and key.isprintable()):
+    if entry.key_variable and not _is_header_value(key):
         raise InputError("NoKey", f"The provider {name} has no usable key. Put it in {entry.key_variable}.")
-    return Provider(name, entry.api, (entry.url or SDKS[entry.api].url).rstrip("/"), key, entry.models)
+    for header, value in entry.headers.items():
+        if not (re.fullmatch("[A-Za-z0-9_-]+", header) and _is_header_value(value)):
+            message = f"The provider {name} has a header, {header!r}, that is empty or not plain ASCII."
+            raise InputError("BadSetting", f"{message} Correct it.")
+    url = (entry.url or SDKS[entry.api].url).rstrip("/")
+    return Provider(name, entry.api, url, key, entry.models, entry.headers, entry.fields)
+
+
+def _is_header_value(text: str) -> bool:
+    return bool(text) and text.isascii() and text.isprintable() and text == text.strip()

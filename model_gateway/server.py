@@ -54,7 +54,7 @@ class _Routes:
         about = self._admit(request)
         name, outcome = "", "Unfinished"
         try:
-            call = vetted(request.method, request.path, await body_of(request))
+            call = vetted(request.method, request.path, await body_of(request), allows=self._allows)
             provider = self._provider(call.dialect.api, call.model)
             name = provider.name
             answer, outcome = await cancellable(self._forward(request, call, provider))
@@ -79,6 +79,9 @@ class _Routes:
         allowed = [name for each in self._providers if each.api == api for name in each.models]
         advice = f"Use one of: {', '.join(allowed)}." if allowed else "No provider has this API. Use another."
         raise RefusalError(HTTPStatus.FORBIDDEN, "ModelNotAllowed", f"{model} is not allowed here. {advice}")
+
+    def _allows(self, api: Api, model: str, field: str) -> bool:
+        return field in self._provider(api, model).extra_fields
 
     async def _forward(
         self, request: web.Request, call: Call, provider: Provider

@@ -29,6 +29,12 @@ def may_be_agent(bot: Bot) -> bool:
     return bot.type == BotType.PYTHON and _has_agent(bot.game.name)
 
 
+def note_if_agent(bot: Bot, zip: StoredFile) -> None:
+    """Any other bot is known to use models only once it has called one."""
+    if may_be_agent(bot) and recipe_in(zip):
+        Bot.objects.filter(pk=bot.pk).update(uses_models=True)
+
+
 @contextmanager
 def agent_zip(game: str, recipe: Recipe) -> Iterator[Path]:
     with TemporaryDirectory() as scratch:

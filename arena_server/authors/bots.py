@@ -15,6 +15,7 @@ from arena_client.bot_zip import BadBotZipError, check_bot, check_data, image_na
 from arena_core.bots import BotType
 from arena_core.images import ImageName, Registries
 from arena_core.units import readable_size
+from arena_server.authors.agents import note_if_agent
 from arena_server.authors.games import game_for_new_bot
 from arena_server.authors.quotas import quota_of
 from arena_server.authors.refusals import RefusedDataError, RefusedZipError, ensure_author, ensure_owner
@@ -62,7 +63,7 @@ def create_bot(
             zip=stored,
             data_enabled=data_enabled,
         )
-        add_version(bot, stored, needs_trial=True)
+        _add_version(bot, stored, needs_trial=True)
         _log_upload(bot)
     return bot
 
@@ -134,7 +135,13 @@ def save_with_files(bot: Bot, zip: StoredFile | None, data: StoredFile | None, *
         set_data(bot, data)
         release(data)
     if zip:
-        add_version(bot, zip, needs_trial=needs_trial)
+        _add_version(bot, zip, needs_trial=needs_trial)
+
+
+def _add_version(bot: Bot, zip: StoredFile, *, needs_trial: bool) -> None:
+    version = add_version(bot, zip, needs_trial=needs_trial)
+    # After the commit, so that no file is read under the lock.
+    transaction.on_commit(partial(note_if_agent, bot, version.file), robust=True)
 
 
 def _ensure_unlocked(bot: Bot) -> None:

@@ -1,14 +1,18 @@
 """A token costs a credit. A claim holds each seat's budget, and the result charges what was used of it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 
+from arena_core.verdict import SeatVerdict
 from arena_games.catalog import builtin_games
 from arena_server.credits.ledger import funds_of, post
-from arena_server.credits.models import Hold, Line
+from arena_server.credits.models import Hold, Line, UnusedBudget
 from arena_server.models import Game, Lock, Match, Participation, Result, lock
 from arena_server.models.prepared import Prepared, delete
+
+UNUSED_BUDGETS_THAT_TELL = 2
+"""A trial has that many seats. One other match is too few, as its opponent could resign before any call."""
 
 
 def seat_tokens(game_id: int) -> int:
@@ -31,16 +35,32 @@ def hold(match: Match, seats: Sequence[Participation], **_: object) -> None:
     # Anybody can request a match of any bot, which must not spend its author's credits.
     payers = [match.requested_by_id or seat.bot.owner_id for seat in seats]
     lock(Lock.FUNDS, *payers)
-    # Whoever pays for several seats gives them the same.
-    each = {payer: min(most, funds_of(payer).available // payers.count(payer)) for payer in set(payers)}
-    Hold.objects.bulk_create(
-        Hold(seat=seat, user_id=payer, amount=each[payer])
-        for seat, payer in zip(seats, payers, strict=True)
-        if each[payer]
-    )
+    holds = []
+    for payer in set(payers):
+        if available := funds_of(payer).available:
+            paid_for = [seat for seat, each in zip(seats, payers, strict=True) if each == payer]
+            shares = _shares(paid_for, available, most)
+            holds += [Hold(seat=seat, user_id=payer, amount=amount) for seat, amount in shares if amount]
+    Hold.objects.bulk_create(holds)
 
 
-def settle(result: Result, **_: object) -> None:
+def _shares(seats: list[Participation], available: int, most: int) -> Iterator[tuple[Participation, int]]:
+    """Equal ones for those that use models, and then for those that may, out of what is left."""
+    users = [seat for seat in seats if seat.bot.uses_models]
+    unknown = [seat for seat in seats if not seat.bot.uses_models and not _unused(version=seat.version_id)]
+    for group in filter(None, (users, unknown)):
+        each = min(most, available // len(group))
+        # What rounding leaves would buy no call.
+        available = available - each * len(group) if each == most else 0
+        yield from ((seat, each) for seat in group)
+
+
+@Prepared
+def _unused(*, version: int) -> QuerySet[UnusedBudget]:
+    return UnusedBudget.objects.filter(version=version, times__gte=UNUSED_BUDGETS_THAT_TELL)
+
+
+def settle(result: Result, **_signal: object) -> None:
     holds = _holds(match=result.match_id)
     lock(Lock.FUNDS, *(held.user_id for held in holds))
     for held in holds:
@@ -50,6 +70,9 @@ def settle(result: Result, **_: object) -> None:
             post(held.user_id, Line.Kind.MODEL_USE, -cost, "", **about)
             if held.seat.was_lost_by_platform:
                 post(held.user_id, Line.Kind.MODEL_REFUND, cost, "The game or the platform failed.", **about)
+        elif _left_its_budget_unused(result, held.seat):
+            unused, _ = UnusedBudget.objects.get_or_create(version_id=held.seat.version_id)
+            UnusedBudget.objects.filter(pk=unused.pk).update(times=F("times") + 1)
     delete(Hold, [held.pk for held in holds])
 
 
@@ -60,6 +83,18 @@ def _holds(*, match: int) -> QuerySet[Hold]:
 
 def _tokens_used(result: Result, seat: Participation) -> int:
     """A verdict has the figures of the client's last attempt alone, so earlier ones cost nothing."""
+    figures = _figures_of(result, seat)
+    return figures.model_use.total_tokens if figures and figures.model_use else 0
+
+
+def _left_its_budget_unused(result: Result, seat: Participation) -> bool:
+    """Whoever requests a match can choose an opponent that ends it before any call, so those show nothing."""
+    if seat.bot.uses_models or not seat.version_id or result.match.kind == Match.Kind.REQUESTED:
+        return False
+    verdict, figures = result.parsed_verdict, _figures_of(result, seat)
+    return bool(verdict and verdict.is_whole_game and figures and figures.model_use is not None)
+
+
+def _figures_of(result: Result, seat: Participation) -> SeatVerdict | None:
     verdict = result.parsed_verdict
-    use = verdict.seats[seat.seat - 1].model_use if verdict and len(verdict.seats) >= seat.seat else None
-    return use.total_tokens if use else 0
+    return verdict.seats[seat.seat - 1] if verdict and len(verdict.seats) >= seat.seat else None

@@ -6,7 +6,7 @@ from django.core.validators import MaxValueValidator
 from django.db import models
 from django.db.models import Q
 
-from arena_server.models import Bot, Competition, Game, Participation, User
+from arena_server.models import Bot, BotVersion, Competition, Game, Participation, User
 
 MAX_CREDITS = 10**12
 """In one line, which keeps every sum far inside a 64-bit column."""
@@ -66,6 +66,16 @@ class Hold(models.Model):
 
     def __str__(self) -> str:
         return f"{self.amount:,} credits for {self.seat}"
+
+
+class UnusedBudget(models.Model):
+    """How often a version has had a budget of tokens for a whole game, and has called no model."""
+
+    version = models.OneToOneField(BotVersion, models.CASCADE, related_name="+")
+    times = models.PositiveIntegerField(default=0)
+
+    def __str__(self) -> str:
+        return f"{self.version} left its budget unused {self.times} times"
 
 
 class ModelBudget(models.Model):

@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from arena_core.outcomes import outcomes
 from arena_core.seats import MAX_SEATS
-from arena_core.verdict import Fault, Reason, SeatVerdict, Verdict
+from arena_core.verdict import Reason, SeatVerdict, Verdict
 from arena_server.ladder import brackets, calendar, heats, leaderboards, rounds, tallies, trials
 from arena_server.ladder.queue import queue_again, seats_to_change
 from arena_server.ladder.refusals import RefusedError
@@ -239,7 +239,7 @@ def _cause_of(fault: Reason) -> Cause:
 
 def _note_model_use(seats: Sequence[Participation], verdict: Verdict | None) -> None:
     """Only a whole trial shows that a bot has stopped using them. Other games may end before a call."""
-    is_whole = verdict is not None and verdict.fault is Fault.NONE and verdict.result.was_played
+    is_whole = verdict is not None and verdict.is_whole_game
     for seat, figures in zip(seats, verdict.seats if verdict else (), strict=False):
         may_have_stopped = is_whole and seat.match.kind == Match.Kind.TRIAL and seat.seat == 1
         if figures.has_asked_for_models or may_have_stopped:

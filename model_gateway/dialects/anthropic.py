@@ -27,6 +27,7 @@ class Messages(Dialect):
     name = "messages"
     api = "anthropic"
     route = re.compile(r"/v\w+/messages")
+    fields = _FIELDS
 
     def vet(self, body: Json) -> Json:
         body = only(body, _FIELDS)

@@ -25,6 +25,8 @@ class Dialect(ABC):
     api: ClassVar[Api]
     route: ClassVar[re.Pattern[str]]
     """Matches the path that an SDK posts to."""
+    fields: ClassVar[Collection[str] | None] = None
+    """Those of a body that `vet` knows. None where a provider's owner can allow no others."""
 
     @abstractmethod
     def vet(self, body: Json) -> Json:

@@ -42,6 +42,7 @@ class Chat(Dialect):
     name = "chat"
     api = "openai"
     route = re.compile(r"(/v\w+)?/chat/completions")
+    fields = _CHAT_FIELDS
 
     def vet(self, body: Json) -> Json:
         body = _vet_shared(only(body, _CHAT_FIELDS))
@@ -84,6 +85,7 @@ class Responses(Dialect):
     name = "responses"
     api = "openai"
     route = re.compile(r"(/v\w+)?/responses")
+    fields = _RESPONSES_FIELDS
 
     def vet(self, body: Json) -> Json:
         body = _vet_shared(only(body, _RESPONSES_FIELDS))

@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable
 from arena_client.proxy.models.gateway_client import GatewayClient
 from arena_core.verdict import Reason, Verdict
 from model_gateway.calls import Call
+from model_gateway.names import Api
 from model_gateway.probes import Finding, Suspect
 
 PAUSES_SECONDS = (0.5, 1.5)
@@ -21,18 +22,18 @@ class OutageCheck:
         self.may_call.set()
         self._gateway_client = gateway_client
         self._let_calls_end = let_calls_end
-        self._first: _Model | None = None
+        self._first: tuple[Api, str] | None = None
         self._served: set[_Model] = set()
         self._suspects: set[_Model] = set()
         self._task: asyncio.Task[None] | None = None
 
     def note(self, call: Call, *, was_served: bool, is_suspect: bool) -> None:
-        model = (call.dialect.name, call.model)
-        self._first = self._first or model
+        model, asked = (call.dialect.name, call.model), (call.dialect.api, call.model)
+        self._first = self._first or asked
         if was_served:
             self._served.add(model)
         # Only what it has relied on, or a losing bot could go looking for a provider that is down.
-        if is_suspect and (model == self._first or model in self._served):
+        if is_suspect and (asked == self._first or model in self._served):
             self._suspects.add(model)
             if self._task is None or self._task.done():
                 self._task = asyncio.create_task(self._inquire())

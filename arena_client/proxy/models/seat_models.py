@@ -70,12 +70,14 @@ class SeatModels:
         from arena_client.proxy.models.budget import Budget
         from arena_client.proxy.models.port import serving
         from arena_client.proxy.models.seat_proxy import SeatModelProxy
+        from arena_client.proxy.models.transcript import Transcript
 
         self.proxy = SeatModelProxy(
             self._token,
             Budget(self._tokens, self._requests_per_minute),
             gateway_client,
             lambda line: self._bot.log("models.log").line(line),
+            Transcript(lambda line: self._bot.log("prompts.log").line(line)),
         )
         await self._stack.enter_async_context(serving(self._port, self.proxy.answer))
         await self._stack.enter_async_context(aclosing(self.proxy))

@@ -5,7 +5,7 @@ import secrets
 import time
 from collections.abc import Callable
 from contextlib import aclosing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from http import HTTPStatus
 
 import httpx
@@ -15,6 +15,7 @@ from arena_client.proxy.models.budget import Budget
 from arena_client.proxy.models.gateway_client import NEVER_SENT, GatewayClient
 from arena_client.proxy.models.outage_check import OutageCheck
 from arena_client.proxy.models.refusals import refusal_by
+from arena_client.proxy.models.transcript import KeptReply, Transcript
 from arena_core.verdict import ModelUse, Refusal
 from model_gateway.calls import Call, body_of, vetted
 from model_gateway.refusals import RefusalError, cut_off, unfinished
@@ -34,6 +35,7 @@ class _Outcome:
 
     status: int = HTTPStatus.GATEWAY_TIMEOUT
     meter: Meter | None = None
+    reply: KeptReply = field(default_factory=KeptReply)
 
     @property
     def use(self) -> ModelUse | None:
@@ -44,13 +46,19 @@ class _Outcome:
 
 class SeatModelProxy:
     def __init__(
-        self, token: str, budget: Budget, gateway_client: GatewayClient | None, log: Callable[[str], None]
+        self,
+        token: str,
+        budget: Budget,
+        gateway_client: GatewayClient | None,
+        log: Callable[[str], None],
+        transcript: Transcript,
     ) -> None:
         """`log` takes lines for the bot's private log."""
         self.budget = budget
         self.outage_check = OutageCheck(gateway_client, self._let_calls_end) if gateway_client else None
         self._gateway_client = gateway_client
         self._log = log
+        self._transcript = transcript
         self._token = token
         self._is_open = True
         self._requests = 0
@@ -104,7 +112,9 @@ class SeatModelProxy:
                 "This match has no model gateway. See docs/tasks/gateway.md, or play on without a model."
             )
             raise RefusalError(HTTPStatus.FORBIDDEN, "NoGateway", message)
-        call = vetted(request.method, request.path, await body_of(request), self.budget.tokens_left)
+        body = await body_of(request)
+        # Only the gateway knows which further fields a provider's owner allows.
+        call = vetted(request.method, request.path, body, self.budget.tokens_left, allows=lambda *_: True)
         while True:
             await self.outage_check.may_call.wait()
             if not self._is_open:
@@ -133,6 +143,7 @@ class SeatModelProxy:
             self.budget.count_refusal(refusal_by(status))
         cost = f"{use.total_tokens} tokens" if use else f"no figures, so {call.most_tokens} tokens"
         self._log(f"{call.model}: status {status}, {cost}, {self.budget.tokens_left} left")
+        self._transcript.add(call, status, outcome.reply)
         if status != HTTPStatus.FORBIDDEN:
             is_suspect = use is None or status >= HTTPStatus.INTERNAL_SERVER_ERROR
             outage_check.note(call, was_served=bool(use and use.calls), is_suspect=is_suspect)
@@ -157,11 +168,12 @@ async def _forward(
             outcome.status = reply.status_code
             if reply.is_success:
                 outcome.meter = Meter(call.dialect, is_stream=is_stream(reply))
-                return await _relay(request, call, reply, outcome.meter)
+                return await _relay(request, call, reply, outcome.meter, outcome.reply)
             if reply.status_code != HTTPStatus.UNAUTHORIZED:  # That one is about our pass.
                 names = ("Content-Type", "Retry-After", "X-Should-Retry")
                 headers = {name: reply.headers[name] for name in names if name in reply.headers}
-                return web.Response(status=reply.status_code, body=await reply.aread(), headers=headers)
+                outcome.reply.add(await reply.aread())
+                return web.Response(status=reply.status_code, body=reply.content, headers=headers)
     except NEVER_SENT:
         pass
     except httpx.HTTPError:
@@ -171,12 +183,13 @@ async def _forward(
 
 
 async def _relay(
-    request: web.BaseRequest, call: Call, reply: httpx.Response, meter: Meter
+    request: web.BaseRequest, call: Call, reply: httpx.Response, meter: Meter, kept: KeptReply
 ) -> web.StreamResponse:
     answer = web.StreamResponse(headers={"Content-Type": reply.headers.get("Content-Type", "")})
     try:
         async for piece in pieces(reply):
             message = meter.read(piece)
+            kept.add(piece)
             # We asked for this chunk. A bot that did not would trip over its empty choices.
             if is_stream(reply) and message.get("choices") == [] and not call.wants_usage:
                 continue

@@ -38,12 +38,17 @@ class CallError(Exception):
         return self.status in (401, 402, 403, 404)
 
 
+class CutShortError(Exception):
+    """The reply reached MAX_OUTPUT_TOKENS. It is left out of the conversation, as its end is missing."""
+
+
 class Chat(ABC):
     url_variable: str
     key_variable: str
 
-    def __init__(self, model: str, prefix: str) -> None:
-        self.model, self.prefix = model, prefix
+    def __init__(self, model: str, prefix: str, tools: list[Tool], fields: Json) -> None:
+        """The tools never change, since providers bind their caches and a model's thinking to them."""
+        self.model, self.prefix, self.tools, self.fields = model, prefix, tools, fields
         self.messages: list[Json] = []
 
     def say(self, text: str) -> None:
@@ -54,23 +59,24 @@ class Chat(ABC):
         """Answer the calls of the last reply."""
 
     @abstractmethod
-    def request(self, tools: list[Tool], forced: str | None) -> tuple[str, Json]:
+    def request(self, forced: str | None) -> tuple[str, Json]:
         """The path and the body."""
 
     @abstractmethod
     def hear(self, reply: Json) -> list[ToolCall]:
         """Add a reply to the conversation."""
 
-    def ask(self, tools: list[Tool], forced: str | None, seconds: float) -> list[ToolCall]:
+    def ask(self, forced: str | None, seconds: float) -> list[ToolCall]:
         if self.url_variable not in os.environ:
             raise CallError("This game allows no models. See its limits.models.", 403)
-        path, body = self.request(tools, forced)
+        path, body = self.request(forced)
         # The gateway takes this header for every provider.
         headers = {
             "Authorization": f"Bearer {os.environ[self.key_variable]}",
             "Content-Type": "application/json",
         }
-        request = Request(os.environ[self.url_variable] + path, json.dumps(body).encode(), headers)
+        url = os.environ[self.url_variable] + path
+        request = Request(url, json.dumps(body | self.fields).encode(), headers)
         try:
             with urlopen(request, timeout=seconds) as reply:
                 return self.hear(json.load(reply))
@@ -88,13 +94,13 @@ class Anthropic(Chat):
         blocks = [{"type": "tool_result", "tool_use_id": call.id, "content": text} for call, text in results]
         self.messages.append({"role": "user", "content": blocks})
 
-    def request(self, tools: list[Tool], forced: str | None) -> tuple[str, Json]:
+    def request(self, forced: str | None) -> tuple[str, Json]:
         return "/v1/messages", {
             "model": self.model,
             "max_tokens": MAX_OUTPUT_TOKENS,
             "tools": [
                 {"name": tool.name, "description": tool.description, "input_schema": tool.schema}
-                for tool in tools
+                for tool in self.tools
             ],
             # The other two providers find a repeated prefix by themselves.
             "system": [{"type": "text", "text": self.prefix, "cache_control": {"type": "ephemeral"}}],
@@ -103,6 +109,8 @@ class Anthropic(Chat):
         }
 
     def hear(self, reply: Json) -> list[ToolCall]:
+        if reply.get("stop_reason") == "max_tokens":
+            raise CutShortError
         if blocks := reply["content"]:
             self.messages.append({"role": "assistant", "content": blocks})
         return [
@@ -111,36 +119,80 @@ class Anthropic(Chat):
 
 
 class OpenAi(Chat):
+    """Responses. OpenAI's reasoning models take tools nowhere else."""
+
     url_variable, key_variable = "OPENAI_BASE_URL", "OPENAI_API_KEY"
+
+    def give(self, results: list[tuple[ToolCall, str]]) -> None:
+        self.messages += [
+            {"type": "function_call_output", "call_id": call.id, "output": text} for call, text in results
+        ]
+
+    def request(self, forced: str | None) -> tuple[str, Json]:
+        return "/responses", {
+            "model": self.model,
+            "max_output_tokens": MAX_OUTPUT_TOKENS,
+            # Left to itself it is strict, and would then demand every optional argument.
+            "tools": [{"type": "function", "strict": False, **function} for function in self.functions()],
+            "instructions": self.prefix,
+            "input": self.messages,
+            "tool_choice": self.choice(forced, {"name": forced}),
+        }
+
+    def hear(self, reply: Json) -> list[ToolCall]:
+        if reply.get("status") == "incomplete":
+            raise CutShortError
+        self.messages += reply["output"]  # Whole, for the encrypted reasoning.
+        calls = [item for item in reply["output"] if item["type"] == "function_call"]
+        return [ToolCall(call["call_id"], call["name"], _parsed(call["arguments"])) for call in calls]
+
+    def functions(self) -> list[Json]:
+        return [
+            {"name": tool.name, "description": tool.description, "parameters": tool.schema}
+            for tool in self.tools
+        ]
+
+    def choice(self, forced: str | None, naming: Json) -> Json | str:
+        if not forced:
+            return "auto"
+        # llama-server knows only the words, and takes an object for "auto".
+        return "required" if len(self.tools) == 1 else {"type": "function", **naming}
+
+
+class ChatCompletions(OpenAi):
+    """For compatible servers that lack Responses."""
 
     def give(self, results: list[tuple[ToolCall, str]]) -> None:
         self.messages += [
             {"role": "tool", "tool_call_id": call.id, "content": text} for call, text in results
         ]
 
-    def request(self, tools: list[Tool], forced: str | None) -> tuple[str, Json]:
-        functions = [
-            {"name": tool.name, "description": tool.description, "parameters": tool.schema} for tool in tools
-        ]
+    def request(self, forced: str | None) -> tuple[str, Json]:
         return "/chat/completions", {
             "model": self.model,
             "max_completion_tokens": MAX_OUTPUT_TOKENS,
-            "tools": [{"type": "function", "function": function} for function in functions],
+            "tools": [{"type": "function", "function": function} for function in self.functions()],
             "messages": [{"role": "system", "content": self.prefix}, *self.messages],
-            "tool_choice": {"type": "function", "function": {"name": forced}} if forced else "auto",
+            "tool_choice": self.choice(forced, {"function": {"name": forced}}),
         }
 
     def hear(self, reply: Json) -> list[ToolCall]:
-        message = reply["choices"][0]["message"]
+        choice = reply["choices"][0]
+        if choice.get("finish_reason") == "length":
+            raise CutShortError
+        message = choice["message"]
         if said := {name: message[name] for name in ("content", "tool_calls") if message.get(name)}:
             self.messages.append({"role": "assistant", **said})
-        calls = []
-        for call in said.get("tool_calls", ()):
-            arguments = None
-            with suppress(ValueError):  # The model is then told that they are not an object.
-                arguments = json.loads(call["function"]["arguments"])
-            calls.append(ToolCall(call["id"], call["function"]["name"], arguments))
-        return calls
+        return [
+            ToolCall(call["id"], call["function"]["name"], _parsed(call["function"]["arguments"]))
+            for call in said.get("tool_calls", ())
+        ]
+
+
+def _parsed(arguments: str) -> object:
+    with suppress(ValueError):  # The model is then told that they are not an object.
+        return json.loads(arguments)
+    return None
 
 
 class Gemini(Chat):
@@ -156,10 +208,10 @@ class Gemini(Chat):
         ]
         self.messages.append({"role": "user", "parts": [{"functionResponse": answer} for answer in answers]})
 
-    def request(self, tools: list[Tool], forced: str | None) -> tuple[str, Json]:
+    def request(self, forced: str | None) -> tuple[str, Json]:
         functions = [
             {"name": tool.name, "description": tool.description, "parametersJsonSchema": tool.schema}
-            for tool in tools
+            for tool in self.tools
         ]
         calling = {"mode": "ANY", "allowedFunctionNames": [forced]} if forced else {"mode": "AUTO"}
         return f"/v1beta/models/{self.model}:generateContent", {
@@ -171,7 +223,10 @@ class Gemini(Chat):
         }
 
     def hear(self, reply: Json) -> list[ToolCall]:
-        if parts := reply["candidates"][0].get("content", {}).get("parts", []):
+        candidate = reply["candidates"][0]
+        if candidate.get("finishReason") == "MAX_TOKENS":
+            raise CutShortError
+        if parts := candidate.get("content", {}).get("parts", []):
             self.messages.append({"role": "model", "parts": parts})  # Whole, for their thought signatures.
         calls = [part["functionCall"] for part in parts if "functionCall" in part]
         return [ToolCall(call.get("id"), call["name"], call.get("args", {})) for call in calls]

@@ -10,17 +10,19 @@ from pathlib import Path
 
 import game
 import schemas
-from chats import CHATS, CallError, Chat, Json, Tool, ToolCall
+from chats import CHATS, CallError, Chat, ChatCompletions, CutShortError, Json, OpenAi, Tool, ToolCall
 
 ROUNDS = 5
 MAX_NOTES_CHARACTERS = 1000
 MAX_REJECTIONS = 3
+LACKS_THE_API = (HTTPStatus.BAD_REQUEST, HTTPStatus.NOT_FOUND, HTTPStatus.METHOD_NOT_ALLOWED)
 
 INSTRUCTIONS = f"""\
 You play the game below as one of its bots, by the strategy that follows its rules. A program talks to
 the game for you. Give each move by calling the tool `play`. You have up to {ROUNDS} rounds for a
-move. Any other tools scan the game, and you may call several in one round. The last round has only `play`."""
+move. Any other tools scan the game, and you may call several in one round. In the last, call `play`."""
 DEMAND = "This is the last round. Call `play` now."
+SHORTEN = "Your reply reached its limit of length, and is lost. Think less, and call `play`."
 NOTES = {
     "type": "string",
     "description": "Your reasoning, briefly. It is all that you will recall at your next move.",
@@ -38,28 +40,45 @@ SCANS = [
 class Mind:
     def __init__(self, hello: Json, look: Callable[[], Json]) -> None:
         choice = _choice()
-        self._new_chat, self._model = CHATS[choice["provider"]], choice["model"]
+        self._new_chat = ChatCompletions if choice.get("api") == "chat" else CHATS[choice["provider"]]
+        self._model, self._fields = choice["model"], choice.get("fields", {})
         # Nothing of the match goes in here, so that every call begins alike and the provider can cache it.
         self._prefix = f"{INSTRUCTIONS}\n\n{_read('rules.md')}\n\n# Your strategy\n\n{_read('strategy.md')}"
         self._match = {key: hello[key] for key in ("seat", "seats", "settings") if key in hello}
         self._look = look
         self._notes = ""
+        self._has_heard = False
         self._may_force = True
+        self._must_hide_scans = False
         self._rejections = 0
 
     def decide(self, deadline: float) -> Json | None:
         """None if the model gives no legal move in time."""
         if self._rejections >= MAX_REJECTIONS:
             return None
-        turn = self._look()
-        chat = self._new_chat(self._model, self._prefix)
+        try:
+            return self._converse(self._look(), deadline)
+        except CallError as error:
+            if self._new_chat is OpenAi and not self._has_heard and error.status in LACKS_THE_API:
+                log('Trying Chat Completions. To begin with that, put "api": "chat" in agent.json.')
+                self._new_chat, self._may_force = ChatCompletions, True
+                return self.decide(deadline)
+            self._count(error)
+            return None
+
+    def _converse(self, turn: Json, deadline: float) -> Json | None:
+        chat = self._new_chat(self._model, self._prefix, [PLAY, *SCANS], self._fields)
         chat.say(_text({**self._match, "yourNotes": self._notes, "turn": game.briefing(turn)}))
         for number in range(1, ROUNDS + 1):
             if number == ROUNDS:
                 chat.say(DEMAND)
-            tools = [PLAY] if number == ROUNDS else [PLAY, *SCANS]
-            if (calls := self._ask(chat, tools, deadline)) is None:
-                return None
+                chat.tools = [PLAY] if self._must_hide_scans else chat.tools
+            try:
+                calls = self._ask(chat, deadline, must_play=number == ROUNDS or not SCANS)
+            except CutShortError:
+                log("The reply reached MAX_OUTPUT_TOKENS with no move. Asking for a shorter one.")
+                chat.say(SHORTEN)
+                continue
             results = []
             for call in calls:
                 try:
@@ -89,11 +108,11 @@ class Mind:
             raise ValueError(f"there is no tool {call.name}")
         return _text(game.SCANS[call.name](self._look()))
 
-    def _ask(self, chat: Chat, tools: list[Tool], deadline: float) -> list[ToolCall] | None:
+    def _ask(self, chat: Chat, deadline: float, *, must_play: bool) -> list[ToolCall]:
         while (seconds := deadline - time.monotonic()) > 0:
-            forced = PLAY.name if self._may_force and len(tools) == 1 else None
+            forced = PLAY.name if must_play and self._may_force else None
             try:
-                calls = chat.ask(tools, forced, seconds)
+                calls = chat.ask(forced, seconds)
             except CallError as error:
                 log(f"The call failed: {error}")
                 if error.status == HTTPStatus.TOO_MANY_REQUESTS and error.wait_seconds < seconds:
@@ -101,12 +120,13 @@ class Mind:
                 elif error.status == HTTPStatus.BAD_REQUEST and forced:
                     self._may_force = False  # Some models refuse to be told which tool to call.
                 else:
-                    self._count(error)
-                    return None
+                    raise
             else:
-                self._rejections = 0
+                self._has_heard, self._rejections = True, 0
+                # A server that ignores the choice, as llama-server does, must be left with no other.
+                self._must_hide_scans |= bool(forced) and all(call.name != forced for call in calls)
                 return calls
-        return None
+        raise CallError("The time is up.")
 
     def _count(self, error: CallError) -> None:
         if error.is_final:
@@ -126,6 +146,10 @@ def _choice() -> Json:
         )
     if not isinstance(choice, dict) or str(choice.get("provider")) not in CHATS or not choice.get("model"):
         sys.exit(f"agent.json needs a model, and a provider out of {', '.join(CHATS)}. Correct it.")
+    if not isinstance(choice.get("fields", {}), dict):
+        sys.exit('The fields in agent.json must be an object, such as {"temperature": 0.5}. Correct them.')
+    if "api" in choice and (choice["provider"], choice["api"]) != ("openai", "chat"):
+        sys.exit('The api in agent.json can only be "chat", with the provider openai. Correct it.')
     return choice
 
 
