@@ -4,9 +4,10 @@ import math
 from collections.abc import Callable, Collection
 from typing import Any
 
-from django.db.models import F
+from django.db.models import F, QuerySet
 
-from arena_server.models import Competition
+from arena_server.models import Competition, Entry
+from arena_server.models.prepared import Prepared
 from arena_server.standing import Standing
 
 Row = dict[str, Any]
@@ -34,21 +35,25 @@ def standings_of(competition: Competition, only: Collection[int] | None = None) 
     return [Standing.model_validate(row) for row in rows if only is None or row["entry_id"] in only]
 
 
+@Prepared
+def _entries(prefix: str, **which: object) -> QuerySet[Entry, Any]:
+    """An author's page asks this of every competition that they were in."""
+    return Entry.objects.filter(**which).values(
+        *("bot_id", "elo", "division", "in_placements", "is_active", "is_baseline", "place", "seed"),
+        "is_disqualified",
+        *(f"{prefix}{tally}" for tally in ("wins", "ties", "losses", "score", "misses")),
+        entry_id=F("pk"),
+        name=F("bot__name"),
+        author=F("bot__owner__username"),
+        team_name=F("team__name"),
+        version=F("frozen_version__number"),
+    )
+
+
 def _rows(competition: Competition, only: Collection[int] | None) -> list[Row]:
     prefix = "final_" if competition.is_in_final else ""
-    entries = competition.entries.all() if only is None else competition.entries.filter(pk__in=only)
-    rows: list[Row] = list(
-        entries.values(
-            *("bot_id", "elo", "division", "in_placements", "is_active", "is_baseline", "place", "seed"),
-            "is_disqualified",
-            *(f"{prefix}{tally}" for tally in ("wins", "ties", "losses", "score", "misses")),
-            entry_id=F("pk"),
-            name=F("bot__name"),
-            author=F("bot__owner__username"),
-            team_name=F("team__name"),
-            version=F("frozen_version__number"),
-        )
-    )
+    among = {} if only is None else {"pk__in": list(only)}
+    rows: list[Row] = _entries(prefix, competition=competition.pk, **among)
     for row in rows:
         wins, ties, losses = (row[f"{prefix}{tally}"] for tally in ("wins", "ties", "losses"))
         row.update(wins=wins, ties=ties, losses=losses, matches=wins + ties + losses, points=wins + ties / 2)

@@ -1,19 +1,20 @@
 """Matches that should have decided a place, and counted for nobody."""
 
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from arena_server.ladder.queue import has_a_seat
-from arena_server.models import Competition, Match, Outcome
+from arena_server.models import Competition, Match, Outcome, Participation
 from arena_server.rules.series import MAX_VOIDS
 
 
 def unplayed_deciders(competition: Competition) -> QuerySet[Match]:
     rounds = [round.pk for round in competition.rounds.defer("roster") if round.goes_by_points]
-    void = Match.objects.filter(
-        has_a_seat(Q(outcome=Outcome.NONE)),
+    uncounted = Participation.objects.filter(entry__in=competition.entries.values("pk"), outcome=Outcome.NONE)
+    # The round as a sum, so that no database goes through all of its matches. An outcome means an end.
+    void = Match.objects.alias(of=F("round") + 0).filter(
         ~has_a_seat(Q(entry__is_disqualified=True)),
-        round__in=rounds,
-        status=Match.Status.FINISHED,
+        pk__in=uncounted.order_by().values("match"),
+        of__in=rounds,
         repeated_as=None,
     )
     # A series plays another match in its place, until it gives up.

@@ -44,7 +44,20 @@ class Stage:
 
 def bracket_of(competition: Competition) -> list[Stage]:
     """The winners' stages, then any losers' and the grand final with its reset. Empty until the draw."""
-    rows = list(competition.series.order_by("pk"))
+    fields = (
+        "pk",
+        "side",
+        "stage",
+        "state",
+        "entry1_id",
+        "entry2_id",
+        "winner_id",
+        "wins1",
+        "wins2",
+        "ties",
+        "note",
+    )
+    rows = list(competition.series.order_by("pk").values_list(*fields, named=True))  # There may be thousands.
     if not rows:
         return []
     entrants = {row[0]: row[1:] for row in competition.entries.values_list("pk", "bot", "bot__name", "seed")}

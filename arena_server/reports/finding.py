@@ -84,7 +84,8 @@ def _fits(viewer: Viewer, wanted: Wanted) -> Q:
         fits = of_the_match & has_any(seats.filter(of_a_seat)) if of_a_seat else of_the_match
     else:
         fits = of_a_seat & has_any(Match.objects.filter(of_the_match, pk=its_number))
-    return fits if wanted.opponent is None else fits & has_any(seats.filter(bot=wanted.opponent))
+    # The opponent first, since it rules out the most.
+    return fits if wanted.opponent is None else has_any(seats.filter(bot=wanted.opponent)) & fits
 
 
 def _of_the_match(wanted: Wanted) -> Q:
