@@ -1,5 +1,6 @@
 """What the proxy is given for one attempt, and what it hands back."""
 
+from arena_core.channel import Address
 from arena_core.model import Model
 from arena_core.resources.match import Inputs, Outputs, Seat
 from arena_core.verdict import Verdict
@@ -22,20 +23,12 @@ class Assignment(Model):
     inputs: Inputs
     cache_url: str
     ticket: str
-    is_live: bool = False
-    """Whether anybody is to be sent its frames."""
+    channel: Address | None = None
+    """Where to dial for its live channel, if it has one."""
     keeps_ladder_rules: bool = False
     """Whether it is for aiarena.net, where StarCraft must be judged as the official client does."""
     gateway: Gateway | None = None
     """The model gateway, if there is one and the game allows models."""
-
-
-class Frames(Model):
-    """A batch of what an engine shows the public while it plays."""
-
-    first: int
-    """The number of the first, counted from 0 in each attempt."""
-    frames: list[str]
 
 
 class Report(Model):

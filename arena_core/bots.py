@@ -21,6 +21,13 @@ class BotType(StrEnum):
     # Ours alone. Their command is in the bot's manifest, or in its image.
     COMMAND = "command"
     IMAGE = "image"
+    # These are not started. They play over the live channel.
+    PERSON = "person"
+    REMOTE = "remote"
+
+    @property
+    def is_remote(self) -> bool:
+        return self in REMOTE_TYPES
 
     def entry_point(self, bot_name: str) -> str:
         """The file that must be at the root of the Bot Zip."""
@@ -54,6 +61,7 @@ _ENTRY_POINTS = {
 }
 LADDER_TYPES = tuple(_ENTRY_POINTS)
 """The six that AI Arena knows."""
+REMOTE_TYPES = (BotType.PERSON, BotType.REMOTE)
 _INTERPRETERS = {
     BotType.PYTHON: ["python"],
     BotType.DOTNETCORE: ["dotnet"],

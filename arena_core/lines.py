@@ -12,6 +12,7 @@ from arena_core.verdict import Score
 
 VERSION = 1
 MAX_FRAME_CHARACTERS = 32_768
+MAX_PROMPT_CHARACTERS = 100_000
 
 
 # From the proxy
@@ -22,6 +23,8 @@ class Occupant(Model):
     options: dict[str, str] | None = None
     kept: bool | None = None
     """True if the bot still runs from an earlier game, which had these options and settings."""
+    person: bool | None = None
+    """True for somebody who types or clicks. They need no greeting, and deserve another try."""
 
 
 class MapFile(Model):
@@ -49,6 +52,8 @@ class Reply(Model):
     seconds: float
     thinking_seconds: float | None = None
     """The most that the seat may take over its next question, whatever time the engine gives it."""
+    advised: bool | None = None
+    """True if its author has advised the bot since its last reply."""
 
 
 class Replies(Model):
@@ -70,6 +75,7 @@ def _in_the_match(seat: SeatNumber, info: ValidationInfo) -> SeatNumber:
 
 
 KnownSeat = Annotated[SeatNumber, Field(strict=True), AfterValidator(_in_the_match)]
+Prompt = Annotated[str, Field(max_length=MAX_PROMPT_CHARACTERS)]
 FaultWord = Literal["Crash", "Timeout", "IllegalMove"]
 
 
@@ -79,6 +85,10 @@ class Question(Model):
     until: str = ""
     """The reply ends with the first line that is not blank and starts with this."""
     timeout_seconds: Annotated[float, Field(ge=0)]
+    prompt: Prompt | None = None
+    """What a person reads, in place of `send`."""
+    recap: list[str] | None = None
+    """What a bot that has been restarted gets, in place of all that it was sent since its last reply."""
 
 
 class Ask(Model):
@@ -100,6 +110,7 @@ class Tell(Model):
     type: Literal["tell"]
     seat: KnownSeat
     send: list[str]
+    prompt: Prompt | None = None
 
 
 class End(Model):

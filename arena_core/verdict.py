@@ -14,6 +14,9 @@ from arena_core.model import Model
 from arena_core.ranks import ranks_of
 from arena_core.seats import MAX_SEATS, TWO_SEATS, SeatNumber, opponent, seat_numbers
 
+MAX_MODELS = 4
+MAX_ADVICE = 50
+
 
 def _within_bounds(score: float) -> float:
     """So that any number of them can be added up. In a CRD, YAML tools would disagree on such a bound."""
@@ -107,6 +110,7 @@ class Reason(StrEnum):
     DOWNLOAD_FAILED = "DownloadFailed"
     MODEL_OUTAGE = "ModelOutage"
     MODEL_KEY_REFUSED = "ModelKeyRefused"
+    CHANNEL_LOST = "ChannelLost"
 
 
 class ModelUse(Model):
@@ -177,6 +181,16 @@ class SeatVerdict(Model):
     """What the bot used of language models, in a game that allows them."""
     model_refusal: Refusal | None = None
     """Why its calls to models were refused, if any were. Of several causes, one that is not its author's."""
+    models: Annotated[list[str], Field(max_length=MAX_MODELS)] | None = None
+    """The first few models that answered it."""
+    fallback_moves: int | None = None
+    """Moves that it made without its model, by its own account."""
+    notes: int | None = None
+    """How many notes and pieces of advice its log has."""
+    advised_at: Annotated[list[int], Field(max_length=MAX_ADVICE)] | None = None
+    """The steps at which its author advised it."""
+    restarts: int | None = None
+    """How often it crashed and was started again."""
 
     @property
     def has_asked_for_models(self) -> bool:

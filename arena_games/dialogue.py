@@ -3,14 +3,23 @@
 import json
 import sys
 from collections.abc import Callable, Generator
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 LINES_VERSION = 1
+TRIES_OF_A_PERSON = 10
+MAX_PROMPT_CHARACTERS = 100_000
 
 Message = dict[str, Any]
 Outcome = TypeVar("Outcome")
 Conversation = Generator[Message, list[Message], Outcome]
 """Yields the engine's messages, and is sent each ask's replies."""
+
+
+class Advice(NamedTuple):
+    """A seat's author has advised it, in time for this step."""
+
+    step: int
+    seat: int
 
 
 def serve(referee: Callable[[Message], Conversation[None]]) -> None:

@@ -1,7 +1,9 @@
 """What a game tells the authors' commands about itself, in its `authors.yaml`."""
 
 from collections.abc import Mapping
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from arena_core.model import Model
 from arena_core.resources.meta import Settings
@@ -28,6 +30,12 @@ class Kit(Model):
     """Whether its engine and its bots can play one game after another, for `--keep-alive`."""
     submission: str | None = None
     """The file that starts a bot in another platform's form, which is packed with the game's `runner`."""
+    people: dict[str, Annotated[list[int | str], Field(min_length=1)]] = {}
+    """The settings that a room may change, each with its choices. The first is for `play me` too."""
+
+    @property
+    def for_people(self) -> Settings:
+        return {name: choices[0] for name, choices in self.people.items()}
 
     def is_stand_in(self, settings: Mapping[str, int | str]) -> bool:
         return _are_among(self.stand_in, settings)

@@ -67,6 +67,7 @@ class Options(BaseSettings):
     max_bots: NonNegativeInt = Quota.bots
     max_entries: NonNegativeInt = Quota.entries
     max_requests: NonNegativeInt = Quota.requests
+    max_rooms: NonNegativeInt = Quota.rooms
     bot_registries: str = ""
     """Where the bots that are images may come from. With none, no such bot is taken."""
     smtp_url: SecretStr = SecretStr("")
@@ -114,7 +115,9 @@ class Options(BaseSettings):
 
     @property
     def quota(self) -> Quota:
-        return Quota(byte_count(self.max_bot_zip), self.max_bots, self.max_entries, self.max_requests)
+        return Quota(
+            byte_count(self.max_bot_zip), self.max_bots, self.max_entries, self.max_requests, self.max_rooms
+        )
 
 
 def read_options(folder: Path | None = None) -> Options:

@@ -15,6 +15,8 @@ class Quota:
     entries: int = 4
     requests: int = 30
     """In any 30 days."""
+    rooms: int = 50
+    """In which to have a seat, in any 24 hours."""
 
     def raised_to(self, tier: str) -> Self:
         """This is the free tier's, and a supporter never gets less."""
@@ -22,7 +24,7 @@ class Quota:
 
 
 _SUPPORTERS = {
-    tier: Quota(file_bytes=mebibytes * 2**20, bots=0, entries=entries, requests=requests)
+    tier: Quota(file_bytes=mebibytes * 2**20, bots=0, entries=entries, requests=requests, rooms=0)
     for tier, mebibytes, entries, requests in [
         ("bronze", 100, 4, 80),
         ("silver", 200, 8, 200),

@@ -11,6 +11,7 @@ from django.conf import settings
 from django.db import connection
 from django.urls import get_resolver
 
+from arena_core.channel import MAX_MESSAGE_BYTES
 from arena_server.api.upload_limit import limiting_uploads
 from arena_server.background import in_the_background
 from arena_server.hosting import database, short_calls, transfers
@@ -20,12 +21,16 @@ log = structlog.get_logger()
 
 
 def http_server(stop_seconds: int = 5) -> uvicorn.Server:
+    from arena_server.live.routes import with_sockets  # It needs an open arena.
+
     # Import the views and build the schema now, not during the first claim.
     get_resolver().check()
     config = uvicorn.Config(
-        limiting_uploads(cast(ASGI3Application, short_calls.Handler(transfers.Handler()))),
+        with_sockets(limiting_uploads(cast(ASGI3Application, short_calls.Handler(transfers.Handler())))),
         lifespan="off",
-        ws="none",
+        ws="websockets-sansio",
+        ws_max_size=MAX_MESSAGE_BYTES,
+        ws_per_message_deflate=False,  # It would compress a frame once for each viewer.
         log_config=None,
         log_level="warning",
         # An access log would hold signatures.

@@ -39,6 +39,8 @@ INSTALLED_APPS = [
     "arena_server.accounts",
     "arena_server.credits",
     "arena_server.hosting",
+    "arena_server.live",
+    "arena_server.rooms",
     "arena_server.watching",
     "arena_server.website",
     "arena_server.wiki",

@@ -14,6 +14,8 @@ urlpatterns = [
     path("", include(api)),
     path("api/v1/", include("arena_server.read_api.urls")),
     path("", include("arena_server.watching.urls")),
+    path("", include("arena_server.live.urls")),
+    path("", include("arena_server.rooms.urls")),
     path("", include("arena_server.website.urls")),
     path("wiki/", include("arena_server.wiki.urls")),
 ]

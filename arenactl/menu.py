@@ -15,20 +15,9 @@ _PURPOSE = "Play bot-versus-bot matches, on Kubernetes or on this machine."
 # Each command, with its module in `arenactl.commands`.
 _SECTIONS = {
     "For bot authors and CI": {
-        name: name
-        for name in (
-            "init",
-            "prepare",
-            "check",
-            "play",
-            "compare",
-            "tournament",
-            "sprt",
-            "rematch",
-            "pack",
-            "upload",
-            "fetch",
-        )
+        **{name: name for name in ("init", "prepare", "check", "play", "compare", "tournament", "sprt")},
+        **{name: name for name in ("rematch", "pack", "upload", "fetch")},
+        **dict.fromkeys(("connect", "mcp"), "seats"),
     },
     "For platform operators": {
         **dict.fromkeys(

@@ -26,7 +26,7 @@ from caching_server.client import CacheClient
 
 
 async def _play(assignment: Assignment) -> None:
-    url, workspace = assignment.cache_url, pod_workspace(len(assignment.seats))
+    url, workspace = assignment.cache_url, pod_workspace(assignment.seats)
     if workspace.is_on_a_cluster:
         await wait_for_the_kubelet(workspace, seconds(assignment.inputs.game.limits.start_timeout))
     if url.startswith(FolderStore.SCHEME):

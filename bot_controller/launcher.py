@@ -1,4 +1,4 @@
-"""Takes one order from the proxy, runs it, and reports how it ended.
+"""Takes an order from the proxy, runs it, and reports how it ended.
 
 In a pod:   launcher.pyz SOCKET WAIT_SECONDS FOLDER...
 Elsewhere:  launcher.pyz --local FOLDER... [-- READABLE...], with the proxy's socket as standard input
@@ -41,7 +41,8 @@ def main() -> None:
     # A copy, since a child speaks on it after taking another standard input.
     proxy = socket.socket(fileno=os.dup(0)) if first == LOCAL else _connect(first, float(rest[0]))
     with proxy, suppress(ConnectionError):
-        _serve(proxy, surroundings)
+        while _serve(proxy, surroundings):
+            pass
 
 
 def probe(readable: list[str] | None = None) -> None:
@@ -62,12 +63,13 @@ def _connect(path: str, wait_seconds: float) -> socket.socket:
     sys.exit(f"The proxy did not appear within {wait_seconds:g} s. Look at the proxy container's log.")
 
 
-def _serve(proxy: socket.socket, surroundings: Surroundings) -> None:
+def _serve(proxy: socket.socket, surroundings: Surroundings) -> bool:
+    """Says whether another order may follow."""
     line, streams, _, _ = socket.recv_fds(proxy, 2**16, 4)
     while not line.endswith(b"\n"):
         more = proxy.recv(2**16)
         if not more:
-            return  # The match ended before it needed us.
+            return False  # The match ended before it needed us.
         line += more
     order = Order(**json.loads(line))
     if order.has_devices:
@@ -86,10 +88,10 @@ def _serve(proxy: socket.socket, surroundings: Surroundings) -> None:
     try:
         child = Child(order, streams, surroundings, announce)
     except subprocess.SubprocessError:
-        return  # The proxy has heard what is lacking.
+        return False  # The proxy has heard what is lacking.
     except OSError as error:
         _send(proxy, event="failed", errno=error.errno)
-        return
+        return False
     finally:
         for stream in streams:
             os.close(stream)
@@ -104,6 +106,7 @@ def _serve(proxy: socket.socket, surroundings: Surroundings) -> None:
     _send(proxy, event="ended", **ending._asdict())
     child.finish_with_its_files()
     showing.join(_LAST_OUTPUT_SECONDS)
+    return order.may_be_followed
 
 
 def _show(pipes: list[int]) -> None:

@@ -42,6 +42,8 @@ class Order(NamedTuple):
     """Whether it may use the devices that it can see, such as a GPU's."""
     is_trusted: bool = False
     """Whether it may be measured less often, which leaves more of the CPU to the game."""
+    may_be_followed: bool = False
+    """Whether another order may come once it has ended, to start it again."""
 
 
 class Ending(NamedTuple):

@@ -9,7 +9,7 @@ from typing import Any, Self
 import httpx
 from pydantic import ValidationError
 
-from arena_core.attempt import Frames, Report
+from arena_core.attempt import Report
 from arena_core.cancelling import cancellable
 from arena_core.errors import ExplainedError, InputError, OutageError
 from arena_core.units import Digest
@@ -81,16 +81,6 @@ class CacheClient:
             async for owner in response.aiter_lines():
                 if owner:
                     on_report(owner)
-
-    async def add_frames(self, owner: str, attempt: int, batch: int, frames: Frames) -> None:
-        await self._call("PUT", f"owners/{owner}/reports/{attempt}/frames/{batch}", json=frames.to_wire())
-
-    async def frames(self, owner: str, attempt: int, batch: int) -> Frames | None:
-        """Batches count from 1. The server holds the request for a while if this one is not there yet."""
-        body = await self._call(
-            "GET", f"owners/{owner}/reports/{attempt}/frames/{batch}", params={"wait": ""}
-        )
-        return Frames.model_validate_json(body) if body else None
 
     async def renew(self, owners: Iterable[str]) -> None:
         await self._call("POST", "renewals", json=Renewal(owners=list(owners)).to_wire())

@@ -2,22 +2,19 @@
 
 import asyncio
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from arena_core.attempt import Frames, Report
+from arena_core.attempt import Report
 from arena_core.units import Digest
 from caching_server.digests import chunks_of, save_checked
-from caching_server.messages import Wanted, frames_number, not_held
+from caching_server.messages import Wanted, not_held
 from caching_server.store import Store
 
 if TYPE_CHECKING:
     from caching_server.fetcher import Fetcher
     from caching_server.origins import Origins
-
-FRAMES_WAIT_SECONDS = 25
 
 
 class DirectCache:
@@ -28,7 +25,6 @@ class DirectCache:
     ) -> None:
         self._store = Store(folder, capacity_bytes, is_durable=is_durable)
         self._origins = origins
-        self._new_frames = asyncio.Condition()
 
     @cached_property
     def _fetcher(self) -> "Fetcher":
@@ -65,20 +61,6 @@ class DirectCache:
 
     async def listen(self, on_report: Callable[[str], None]) -> None:
         await asyncio.Event().wait()  # A runtime in this process tells of each attempt's end itself.
-
-    async def add_frames(self, owner: str, attempt: int, batch: int, frames: Frames) -> None:
-        self._store.add_report(owner, frames_number(attempt, batch), frames.to_json().encode())
-        async with self._new_frames:
-            self._new_frames.notify_all()
-
-    async def frames(self, owner: str, attempt: int, batch: int) -> Frames | None:
-        def stored() -> bytes:
-            return self._store.report(owner, frames_number(attempt, batch)) or b""
-
-        with suppress(TimeoutError):
-            async with asyncio.timeout(FRAMES_WAIT_SECONDS), self._new_frames:
-                return Frames.model_validate_json(await self._new_frames.wait_for(stored))
-        return None
 
     async def renew(self, owners: Iterable[str]) -> None:
         self._store.renew(owners)

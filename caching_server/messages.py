@@ -8,6 +8,7 @@ from arena_core.errors import InputError
 from arena_core.model import Model
 from arena_core.units import Digest, readable_size
 
+CHANNEL_PATH = "/v1/channel"
 MAX_FILE_BYTES = 5 * 2**30
 """Above the largest Bot Data, and the most that S3 takes in one request."""
 
@@ -22,11 +23,6 @@ def check_size(size_bytes: int) -> None:
 
 def not_held(digest: str) -> InputError:
     return InputError("DownloadFailed", f"The cache does not hold {digest}. Give the file by URL.")
-
-
-def frames_number(attempt: int, batch: int) -> int:
-    """A batch of frames is kept just as a report is, under a number that no attempt can have."""
-    return attempt + batch * 10**9
 
 
 class Wanted(Model):

@@ -15,17 +15,18 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 from pydantic import ValidationError
 
-from arena_core.attempt import Frames, Report
+from arena_core.attempt import Report
 from arena_core.errors import ExplainedError, InputError, OutageError
 from arena_core.model import first_mistake
 from caching_server import tickets
 from caching_server.digests import CHUNK_BYTES
 from caching_server.fetcher import Fetcher
 from caching_server.legacy import LegacyPort, LegacyRoutes
-from caching_server.messages import Failure, Pinned, Renewal, Uploaded, Wanted, frames_number, not_held
+from caching_server.messages import CHANNEL_PATH, Failure, Pinned, Renewal, Uploaded, Wanted, not_held
 from caching_server.metrics import Metrics, metrics_route
 from caching_server.origins import Origins
 from caching_server.pin_stores import BucketPinStore, DiskPinStore, PinStore
+from caching_server.relay import relay_channel
 from caching_server.serving import STOPPING, serving
 from caching_server.store import Store
 
@@ -47,15 +48,13 @@ class _Routes:
 
     def table(self) -> list[web.RouteDef]:
         report = r"/v1/owners/{owner}/reports/{attempt:\d{1,9}}"
-        frames = report + r"/frames/{batch:[1-9]\d{0,5}}"
         return [
             web.get("/v1/files/{digest:sha256:[0-9a-f]{64}}", self.download),
             web.post("/v1/owners/{owner}/files", self.upload),
             web.post("/v1/owners/{owner}/pins", self.pin),
             web.put(report, self.add_report),
             web.get(report, self.report),
-            web.put(frames, self.add_report),
-            web.get(frames, self.report),
+            web.get(CHANNEL_PATH, self.channel),
             web.get("/v1/arrivals", self.arrivals),
             web.delete("/v1/owners/{owner}", self.release),
             web.post("/v1/renewals", self.renew),
@@ -95,14 +94,13 @@ class _Routes:
     async def add_report(self, request: web.Request) -> web.Response:
         attempt = _attempt(request)
         ticket = self._ticket(request)
-        own = (request.match_info["owner"], int(request.match_info["attempt"]))
-        self._admit(request, by_ticket=ticket is not None and (ticket.owner, ticket.attempt) == own)
+        self._admit(request, by_ticket=ticket is not None and (ticket.owner, ticket.attempt) == attempt)
         report = await request.read()
-        (Frames if "batch" in request.match_info else Report).model_validate_json(report)
+        Report.model_validate_json(report)
         await self._pin_store.add_report(*attempt, report)
         if arrival := self._awaited_reports.pop(attempt, None):
             arrival.set()
-        for listener in () if "batch" in request.match_info else self._listeners:
+        for listener in self._listeners:
             _tell(listener, attempt[0])
         return web.Response(status=204)
 
@@ -140,6 +138,11 @@ class _Routes:
             with suppress(TimeoutError):
                 await asyncio.wait_for(arrival.wait(), min(left_seconds, REPORT_POLL_SECONDS))
         return web.json_response(body=report)
+
+    async def channel(self, request: web.Request) -> web.StreamResponse:
+        if not ((ticket := self._ticket(request)) and ticket.channel):
+            raise web.HTTPForbidden
+        return await relay_channel(request, ticket.channel)
 
     async def release(self, request: web.Request) -> web.Response:
         owner, ticket = request.match_info["owner"], self._ticket(request)
@@ -190,7 +193,7 @@ def _credential(request: web.Request) -> str:
 
 def _attempt(request: web.Request) -> tuple[str, int]:
     path = request.match_info
-    return path["owner"], frames_number(int(path["attempt"]), int(path.get("batch", 0)))
+    return path["owner"], int(path["attempt"])
 
 
 @web.middleware

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 from itsdangerous import BadData, URLSafeSerializer
 
+from arena_core.channel import Address
 from arena_core.model import Model
 from arena_core.units import Digest
 
@@ -17,6 +18,8 @@ class Ticket(Model):
     """The attempt whose report it may store. A command's ticket has none, and may release its owner."""
     inputs: list[Digest]
     expires_at: datetime
+    channel: Address | None = None
+    """Where its attempt's live channel is relayed to."""
 
     def signed(self, key: str) -> str:
         return _serializer(key).dumps(self.to_wire())

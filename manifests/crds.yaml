@@ -287,7 +287,7 @@ kind: CustomResourceDefinition
 metadata:
   name: games.arena-operator.dev
   annotations:
-    arena-operator.dev/revision: '7'
+    arena-operator.dev/revision: '8'
 spec:
   group: arena-operator.dev
   scope: Namespaced
@@ -425,6 +425,20 @@ spec:
                     type: string
                     maxLength: 512
                     description: The one for `image`.
+                    x-kubernetes-validations:
+                    - rule: self.matches(r'^\S+$')
+                      message: write an image's name, with no spaces
+                  person:
+                    type: string
+                    maxLength: 512
+                    description: The one for `person`.
+                    x-kubernetes-validations:
+                    - rule: self.matches(r'^\S+$')
+                      message: write an image's name, with no spaces
+                  remote:
+                    type: string
+                    maxLength: 512
+                    description: The one for `remote`.
                     x-kubernetes-validations:
                     - rule: self.matches(r'^\S+$')
                       message: write an image's name, with no spaces
@@ -610,6 +624,12 @@ spec:
                     description: How many attempts may fail through the game or the platform before the match does.
                     minimum: 1
                     maximum: 10
+                  restarts:
+                    type: integer
+                    description: How often a bot that crashes in a `lines` game is started again, on its clock.
+                      By default never.
+                    minimum: 0
+                    maximum: 10
                   models:
                     type: object
                     description: What each bot may use of language models, through the model gateway. By default,
@@ -700,7 +720,7 @@ kind: CustomResourceDefinition
 metadata:
   name: matches.arena-operator.dev
   annotations:
-    arena-operator.dev/revision: '11'
+    arena-operator.dev/revision: '12'
 spec:
   group: arena-operator.dev
   scope: Namespaced
@@ -785,6 +805,8 @@ spec:
               rule: self == oldSelf
             - message: a claim needs an arena
               rule: '!has(self.claim) || has(self.arena)'
+            - message: a person or a remote bot plays only in a room or a competition of an arena
+              rule: has(self.claim) || !self.seats.exists(s, s.?type.orValue('') in ['person', 'remote'])
             - message: arenaBot needs an arena
               rule: has(self.arena) || self.seats.all(s, !has(s.?zip.arenaBot) && !has(s.?data.arenaBot))
             properties:
@@ -806,7 +828,7 @@ spec:
                   - name
                   x-kubernetes-validations:
                   - message: a seat needs a zip or an image
-                    rule: has(self.zip) || has(self.image)
+                    rule: has(self.zip) || has(self.image) || self.?type.orValue('') in ['person', 'remote']
                   properties:
                     name:
                       type: string
@@ -820,8 +842,11 @@ spec:
                       maxLength: 100
                     type:
                       type: string
-                      description: How the bot is started. `command` is as its `arena-bot.yaml` says, and `image`
+                      description: 'How the bot is started. `command` is as its `arena-bot.yaml` says, and `image`
                         as its image does.
+
+
+                        `person` and `remote` play over the live channel of a claimed match, and have no container.'
                       enum:
                       - python
                       - dotnetcore
@@ -831,6 +856,8 @@ spec:
                       - cpplinux
                       - command
                       - image
+                      - person
+                      - remote
                     race:
                       type: string
                       description: The bot's race, in games that have races.
@@ -921,6 +948,9 @@ spec:
                       description: A budget of its own for language models. It can only lower the game's `limits.models.tokens`.
                       minimum: 0
                       maximum: 2147483647
+                    advised:
+                      type: boolean
+                      description: True if its author may see what it is sent, and advise it, over the live channel.
               map:
                 type: object
                 description: The map, in games that have maps.
@@ -1159,6 +1189,16 @@ spec:
                             pattern: ^\S+$
                             maxLength: 512
                             description: The one for `image`.
+                          person:
+                            type: string
+                            pattern: ^\S+$
+                            maxLength: 512
+                            description: The one for `person`.
+                          remote:
+                            type: string
+                            pattern: ^\S+$
+                            maxLength: 512
+                            description: The one for `remote`.
                       imagesByBot:
                         type: object
                         description: An image for each bot that needs its own, by the bot's name. It outranks `botImages`.
@@ -1320,6 +1360,12 @@ spec:
                               match does.
                             minimum: 1
                             maximum: 10
+                          restarts:
+                            type: integer
+                            description: How often a bot that crashes in a `lines` game is started again, on its
+                              clock. By default never.
+                            minimum: 0
+                            maximum: 10
                           models:
                             type: object
                             description: What each bot may use of language models, through the model gateway. By
@@ -1474,6 +1520,7 @@ spec:
                       - DownloadFailed
                       - ModelOutage
                       - ModelKeyRefused
+                      - ChannelLost
                     message:
                       type: string
                       description: Why it ended, for people.
@@ -1553,6 +1600,7 @@ spec:
                     - DownloadFailed
                     - ModelOutage
                     - ModelKeyRefused
+                    - ChannelLost
                   message:
                     type: string
                     description: The cause, for people.
@@ -1622,6 +1670,7 @@ spec:
                           - DownloadFailed
                           - ModelOutage
                           - ModelKeyRefused
+                          - ChannelLost
                         avgStepSeconds:
                           type: number
                           description: Mean time that the bot took for a step.
@@ -1682,6 +1731,27 @@ spec:
                           - RateLimited
                           - NoGateway
                           - ProviderFailed
+                        models:
+                          type: array
+                          description: The first few models that answered it.
+                          maxItems: 4
+                          items:
+                            type: string
+                        fallbackMoves:
+                          type: integer
+                          description: Moves that it made without its model, by its own account.
+                        notes:
+                          type: integer
+                          description: How many notes and pieces of advice its log has.
+                        advisedAt:
+                          type: array
+                          description: The steps at which its author advised it.
+                          maxItems: 50
+                          items:
+                            type: integer
+                        restarts:
+                          type: integer
+                          description: How often it crashed and was started again.
               outputs:
                 type: object
                 description: Digests of the match's files in the caching server.
@@ -1763,7 +1833,7 @@ kind: CustomResourceDefinition
 metadata:
   name: tournaments.arena-operator.dev
   annotations:
-    arena-operator.dev/revision: '1'
+    arena-operator.dev/revision: '2'
 spec:
   group: arena-operator.dev
   scope: Namespaced
@@ -1828,6 +1898,8 @@ spec:
               rule: self.bots.all(b, self.bots.exists_one(c, c.name == b.name))
             - message: a Tournament has no arena, so give each file by url or digest
               rule: self.bots.all(b, !b.?zip.arenaBot.hasValue() && !b.?data.arenaBot.hasValue())
+            - message: a Tournament has no person and no remote bot
+              rule: '!self.bots.exists(b, b.?type.orValue('''') in [''person'', ''remote''])'
             properties:
               game:
                 type: string
@@ -1847,7 +1919,7 @@ spec:
                   - name
                   x-kubernetes-validations:
                   - message: a seat needs a zip or an image
-                    rule: has(self.zip) || has(self.image)
+                    rule: has(self.zip) || has(self.image) || self.?type.orValue('') in ['person', 'remote']
                   properties:
                     name:
                       type: string
@@ -1861,8 +1933,11 @@ spec:
                       maxLength: 100
                     type:
                       type: string
-                      description: How the bot is started. `command` is as its `arena-bot.yaml` says, and `image`
+                      description: 'How the bot is started. `command` is as its `arena-bot.yaml` says, and `image`
                         as its image does.
+
+
+                        `person` and `remote` play over the live channel of a claimed match, and have no container.'
                       enum:
                       - python
                       - dotnetcore
@@ -1872,6 +1947,8 @@ spec:
                       - cpplinux
                       - command
                       - image
+                      - person
+                      - remote
                     race:
                       type: string
                       description: The bot's race, in games that have races.
@@ -1962,6 +2039,9 @@ spec:
                       description: A budget of its own for language models. It can only lower the game's `limits.models.tokens`.
                       minimum: 0
                       maximum: 2147483647
+                    advised:
+                      type: boolean
+                      description: True if its author may see what it is sent, and advise it, over the live channel.
               format:
                 type: string
                 description: In a gauntlet, only the pairings with the first bot play.

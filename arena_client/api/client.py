@@ -28,7 +28,7 @@ from arena_client.api.values import (
     Renewal,
     Submission,
 )
-from arena_core.attempt import Frames
+from arena_core.channel import Address, key_for
 from arena_core.errors import InputError
 from arena_core.seats import seat_numbers
 from arena_core.verdict import Result
@@ -159,10 +159,9 @@ class ArenaApi:
             form = ResultForm.of(submission, with_verdict=extras.client.verdict)
             return await self._result_sender.deliver(form, client, before_rest, submission.seconds_since_rest)
 
-    async def show(self, number: int, attempt: int, frames: Frames, claim_id: str | None = None) -> None:
-        """Frames that the arena refuses, as it does once the match has ended, are let go."""
-        batch = frames.to_wire() | {"attempt": attempt, "claimId": claim_id}
-        await self._connection.call("POST", f"api/matches/{number}/frames/", json=batch)
+    def channel(self, number: int, claim_id: str) -> Address:
+        url = self._connection.file_url(f"live/matches/{number}/channel")
+        return Address(url=str(url), key=key_for(self._connection.token_digest, claim_id))
 
     async def _held_match(self, client: Client) -> replies.Match | None:
         """Claiming again would reissue it too, but only while the site's staff leave that switched on."""
@@ -255,7 +254,7 @@ class ArenaApi:
             game=match.game,
             seed=match.seed,
             settings=match.settings or {},
-            is_live=extras.client.frames,
+            is_live=extras.client.channel and match.claim_id is not None,
             claim_id=match.claim_id,
         )
 
@@ -272,6 +271,7 @@ class ArenaApi:
             uses_data=data is not None,
             saves_data=seat.use_bot_data and seat.update_bot_data,
             model_tokens=match.model_tokens[seat.participant_number - 1] if match.model_tokens else None,
+            is_advised=seat.participant_number in (match.advised_seats or ()),
         )
 
     def _files(self, match: replies.Match, seat: int) -> BotFiles:

@@ -1,5 +1,6 @@
 """HTTP to an arena. It decides where the token may go, and turns each failure into one safe line."""
 
+import hashlib
 import json
 import re
 import time
@@ -49,6 +50,7 @@ class Connection:
                 "The token is empty, or has spaces or characters that no token has. Copy it again, alone.",
             )
         self._authorization = f"Token {self._token}"
+        self.token_digest = hashlib.sha256(self._token.encode()).hexdigest()
         self._http = httpx.AsyncClient(
             transport=transport, verify=_shared_ssl_context(), timeout=_TIMEOUT, follow_redirects=False
         )
@@ -75,7 +77,7 @@ class Connection:
 
     def _answer(self, response: httpx.Response, field: str, shape: type[Shape]) -> Shape | None:
         """Most failures arrive under status 200, either beside the data or inside it."""
-        envelope = self.parse(Envelope, self._json(response, HTTPStatus.OK, HTTPStatus.BAD_REQUEST))
+        envelope = self.parse(Envelope, self.json(response, HTTPStatus.OK, HTTPStatus.BAD_REQUEST))
         if refusals := envelope.take_refusals():
             words = self.quote("; ".join(refusal.message for refusal in refusals))
             raise RefusalError(words, is_final=response.is_client_error)
@@ -92,7 +94,7 @@ class Connection:
     async def get(self, path: str, shape: type[Shape], **query: str | int) -> Shape | None:
         """None where the arena itself says that there is no such thing."""
         response = await self.call("GET", path, params=query)
-        body = self._json(response, HTTPStatus.OK, HTTPStatus.NOT_FOUND)
+        body = self.json(response, HTTPStatus.OK, HTTPStatus.NOT_FOUND)
         if not response.is_success:
             return None
         found = self.parse(shape, body)
@@ -189,7 +191,7 @@ class Connection:
     def bad_token(self) -> InputError:
         return InputError("BadToken", f"The arena at {self._base} refuses the token. {self._token_advice}")
 
-    def _json(self, response: httpx.Response, *statuses: HTTPStatus) -> object:
+    def json(self, response: httpx.Response, *statuses: HTTPStatus) -> object:
         if response.has_redirect_location:
             raise self.unexpected(f"a redirect to {self.quote(response.headers['Location'])}")
         if response.status_code not in statuses:

@@ -9,7 +9,7 @@ class Offers(Model):
     max_wait_seconds: int = 0
     games: bool = False
     verdict: bool = False
-    frames: bool = False
+    channel: bool = False
     model_tokens: bool = False
     leases: bool = False
     backlog: bool = False

@@ -69,6 +69,7 @@ def claim_with_extras(arguments: Collection[str], offers: Offers) -> str:
     declared = ", ".join(f"${name}: {_CLAIM_ARGUMENTS[name]}" for name in arguments)
     passed = ", ".join(f"{name}: ${name}" for name in arguments)
     more = "game seed settings" + " modelTokens" * offers.model_tokens + " claimId" * offers.leases
+    more += " advisedSeats" * offers.channel
     fields = _match_fields(offers)
     if "slots" in arguments:
         claims = f"claims {{ slot refusal match {{ {fields} {more} }} }}"
@@ -183,6 +184,7 @@ class Match(_Ending):
     seed: Annotated[int, Field(ge=0, le=MAX_SEED)] | None = None
     settings: dict[str, str] | None = None
     model_tokens: list[ModelTokens | None] | None = None
+    advised_seats: list[int] | None = None
 
     @model_validator(mode="before")
     @classmethod

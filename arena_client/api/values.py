@@ -45,6 +45,7 @@ class Participant:
     saves_data: bool
     model_tokens: int | None = None
     """The budget that an arena of ours gives this seat."""
+    is_advised: bool = False
 
 
 @dataclass(frozen=True)

@@ -33,6 +33,12 @@ class BotFiles:
 
     @classmethod
     def of(cls, members: Members, name: str, bot_type: BotType | None, max_bytes: int) -> Self:
+        if bot_type and bot_type.is_remote:
+            raise BadBotZipError(
+                f"A seat of the type {bot_type} is played from elsewhere, and has no zip.",
+                "Give another type, or see `arenactl connect`.",
+                Code.WRONG_LAYOUT,
+            )
         bot_type, entry_point = find_entry_point(members, name, bot_type)
         root = entry_point.parent.parts
         inside = {

@@ -3,12 +3,12 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 from arena_client.proxy import collect
 from arena_client.proxy.architecture import wrong_machine
 from arena_client.proxy.bot import Bot
-from arena_client.proxy.broadcast import Broadcast
 from arena_client.proxy.context import MAP_FILE, MatchContext
 from arena_client.proxy.disk import free_bytes, needing_room
 from arena_client.proxy.engine import Engine
@@ -16,12 +16,14 @@ from arena_client.proxy.files import ArtifactStore, AttemptFiles, storing
 from arena_client.proxy.lines import referee as lines
 from arena_client.proxy.logs import PublicLog
 from arena_client.proxy.offences import DecidedError, forfeit
-from arena_client.proxy.pod_layout import GAME, bot_containers
+from arena_client.proxy.pod_layout import GAME, bot_container
 from arena_client.proxy.together import together
 from arena_client.proxy.workspace import Workspace
 from arena_core.attempt import Assignment, Report
+from arena_core.channel import NOTES_FILE
 from arena_core.errors import ExplainedError
 from arena_core.resources.match import Outputs, SeatInputs, SeatOutputs
+from arena_core.seats import SeatNumber
 from arena_core.units import Digest, seconds
 from arena_core.verdict import Fault, Reason, Verdict
 
@@ -41,22 +43,22 @@ async def play_attempt(
     with ExitStack() as stack:
         for launcher in context.launchers:
             stack.callback(launcher.close)
-        if assignment.is_live:
-            context.broadcast = Broadcast()
-            stack.callback(asyncio.create_task(context.broadcast.send_to(files)).cancel)
-
         try:
             with needing_room():
                 await _prepare(context, files, workspace)
+            if assignment.channel:
+                stack.callback(asyncio.create_task(context.channel.keep_open()).cancel)
             verdict = await _play_within_limits(context)
         except DecidedError as decided:
             verdict = decided.verdict
+        if context.remote_logs:
+            await context.channel.flush()
         bots = context.bots.values()
         await asyncio.gather(
             context.engine.finish(), *(bot.finish(verdict.result.was_played) for bot in bots)
         )
         verdict = _with_the_true_cause(verdict, context, workspace.scratch)
-        verdict = verdict.with_figures([bot.figures() for bot in bots]).but(
+        verdict = verdict.with_figures(context.figures()).but(
             message=f"{verdict.message} {context.caveat}".rstrip(), steps=context.step
         )
         context.log.event("game over", **verdict.to_wire())
@@ -71,7 +73,7 @@ def _with_the_true_cause(verdict: Verdict, context: MatchContext, scratch: Path)
     if verdict.fault is Fault.NONE:
         return verdict
     if offences := {number: bot.crowding for number, bot in context.bots.items() if bot.crowding}:
-        if len(context.bots) > 2 and offences.keys() == set(verdict.blamed):
+        if len(context.names) > 2 and offences.keys() == set(verdict.blamed):
             return verdict  # It harmed nobody, and the others' ranks stand.
         return forfeit(
             offences, context.names, context.step if verdict.result.was_played or context.step else None
@@ -91,7 +93,7 @@ def _context_for(
         number: Bot(
             number, assignment.seats, place, game, workspace.sandbox_obstacle, shows_log=workspace.shows_logs
         )
-        for number, place in enumerate(workspace.seats, 1)
+        for number, place in workspace.seats.items()
     }
     engine = Engine(game, workspace.game, workspace.game_folder_inside, shows_log=workspace.shows_logs)
     if workspace.keeps_alive:
@@ -157,7 +159,7 @@ async def _prepare(context: MatchContext, files: AttemptFiles, workspace: Worksp
         async with asyncio.timeout(seconds(patience)):
             await asyncio.gather(*(launcher.connect() for launcher in context.launchers))
     except TimeoutError:
-        names = [GAME, *bot_containers(len(context.bots))]
+        names = [GAME, *map(bot_container, context.bots)]
         late = [
             name for name, launcher in zip(names, context.launchers, strict=True) if not launcher.is_connected
         ]
@@ -205,25 +207,32 @@ async def _store(context: MatchContext, verdict: Verdict, files: AttemptFiles, s
         bot.note("The cache has no room for data/, so the old Bot Data stays.")
         return None
 
-    async def store_seat(bot: Bot) -> SeatOutputs:
-        data, log = scratch / f"data-{bot.number}.zip", scratch / f"log-{bot.number}.zip"
+    async def store_seat(seat: SeatNumber) -> SeatOutputs:
+        data, log = scratch / f"data-{seat}.zip", scratch / f"log-{seat}.zip"
+        notes = {NOTES_FILE: content} if (content := context.feeds[seat].notes_file) else {}
+        if seat in context.remote_logs:
+            await storing(
+                partial(write_zip, log, {"transcript.log": bytes(context.remote_logs[seat])} | notes)
+            )
+            return SeatOutputs(log=await files.upload(log))
+        bot = context.bots[seat]
         # Only a game that was played has taught the bot anything.
         has_data = verdict.result.was_played and await storing(
             lambda: asyncio.to_thread(bot.collect_data, data)
         )
         new_data = await store_data(bot, data) if has_data else None
         bot.note(f"Verdict: {verdict.result}. {verdict.message}")
-        await storing(lambda: asyncio.to_thread(bot.collect_logs, log))
+        await storing(lambda: asyncio.to_thread(bot.collect_logs, log, notes))
         return SeatOutputs(log=await files.upload(log), data=new_data)
 
-    async def write_proxy_log() -> None:
-        (scratch / "proxy-log.zip").unlink(missing_ok=True)
-        collect.add_files(scratch / "proxy-log.zip", {"proxy.log": bytes(context.log)})
+    async def write_zip(archive: Path, contents: dict[str, bytes]) -> None:
+        archive.unlink(missing_ok=True)
+        collect.add_files(archive, contents)
 
-    await storing(write_proxy_log)
+    await storing(partial(write_zip, scratch / "proxy-log.zip", {"proxy.log": bytes(context.log)}))
     return Outputs(
         replay=await store_bytes("replay", context.replay),
         game_log=await store_bytes("game.log", bytes(context.engine.log)),
         proxy_log=await files.upload(scratch / "proxy-log.zip"),
-        seats=await together(store_seat(bot) for bot in context.bots.values()),
+        seats=await together(map(store_seat, context.feeds)),
     )

@@ -1,10 +1,11 @@
 """One seat's bot, from its zip to its logs and new Bot Data."""
 
+import asyncio
 import errno
 import json
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from arena_client.bot_zip import BadBotZipError, command_of, unpack_bot, unpack_data
@@ -12,6 +13,7 @@ from arena_client.proxy import collect
 from arena_client.proxy.architecture import wrong_machine
 from arena_client.proxy.disk import free_bytes
 from arena_client.proxy.launcher import (
+    STOP_SECONDS,
     NoModelPortError,
     Program,
     UnconfinedError,
@@ -28,7 +30,7 @@ from arena_core.resources.match import FixedImage, Seat
 from arena_core.seats import SeatNumber
 from arena_core.units import byte_count, readable_size, seconds
 from arena_core.verdict import ModelUse, Reason, Refusal, SeatVerdict, Verdict
-from bot_controller.messages import SHARED_EXCESSES, Ending
+from bot_controller.messages import SHARED_EXCESSES, Ending, Order
 
 LINE_BYTES = 2**18
 MAX_NOTES = 100
@@ -70,6 +72,11 @@ class Bot:
         self.model_environment: dict[str, str] = {}
         self.model_use: ModelUse | None = None
         self.model_refusal: Refusal | None = None
+        self.models: list[str] = []
+        self.restarts_left = (game.limits.restarts or 0) if game.link == "lines" else 0
+        self._restarts = 0
+        self._order: Order | None = None
+        self._restarting: asyncio.Task[Program | None] | None = None
         self._isolation = game.isolation
         self._sandbox_obstacle = sandbox_obstacle
         # StarCraft's bots get the ladder's environment, and no more.
@@ -170,11 +177,10 @@ class Bot:
             images_folder=image.working_dir if image else None,
             has_devices=bool(self.limits.bot.wanted_resources),
         )
+        self._order = order
         self.note(f"Command: {shlex.join(command)}")
         try:
-            self._program = await self.launcher.start(
-                order, line_bytes=LINE_BYTES, stderr=self.log("stderr.log")
-            )
+            self._program = await self._launch(order)
         except UnconfinedError as lacking:
             message = (
                 f"Isolation is required, and this machine cannot confine a bot's {lacking}. "
@@ -197,7 +203,33 @@ class Bot:
             self.note(f"No /tmp or /dev/shm of its own: {self._sandbox_obstacle}")
         return self._program
 
+    async def restart(self) -> Program | None:
+        """Of a bot that has ended. It has run by now, so whatever goes wrong is its own doing."""
+        self._restarts, self.restarts_left = self._restarts + 1, self.restarts_left - 1
+        self._restarting = asyncio.create_task(self._start_again())
+        return await asyncio.shield(self._restarting)
+
+    async def _start_again(self) -> Program | None:
+        assert self._program is not None
+        assert self._order is not None
+        self.note(f"It {how_it_ended(await self._program.finish(0))}, and is started again.")
+        with suppress(UnconfinedError, NoModelPortError, OSError, ValueError, KeyError):
+            # Asking for the version runs unconfined, and the bot has been at its HOME.
+            self._program = await self._launch(self._order._replace(version_command=None))
+            return self._program
+        return None
+
+    async def _launch(self, order: Order) -> Program:
+        if self._restarts or self.restarts_left:
+            counts = {"RESTARTS": str(self._restarts), "RESTARTS_LEFT": str(self.restarts_left)}
+            order = order._replace(
+                environment=order.environment | counts, may_be_followed=self.restarts_left > 0
+            )
+        return await self.launcher.start(order, line_bytes=LINE_BYTES, stderr=self.log("stderr.log"))
+
     async def finish(self, has_played: bool) -> None:
+        if self._restarting:
+            await asyncio.wait([self._restarting], timeout=STOP_SECONDS)
         if self._program is None or self.launcher.is_kept:
             return
         # With no game to learn from there is nothing to save, so it gets just a moment for its last words.
@@ -229,6 +261,8 @@ class Bot:
             isolation=self._program.isolation if self._program else [],
             model_use=self.model_use,
             model_refusal=self.model_refusal,
+            models=self.models or None,
+            restarts=self._restarts or None,
         )
 
     def collect_data(self, archive: Path) -> bool:
@@ -246,7 +280,7 @@ class Bot:
         self._note_all(notes)
         return is_fit
 
-    def collect_logs(self, archive: Path) -> None:
+    def collect_logs(self, archive: Path, more: Mapping[str, bytes]) -> None:
         notes: list[str] = []
         archive.unlink(missing_ok=True)  # A full disk may have cut an earlier try short.
         if self._program:
@@ -255,7 +289,7 @@ class Bot:
                 self.folder / "logs", archive, byte_count(self.limits.log_size), notes, room_bytes
             )
         self._note_all(notes)
-        collect.add_files(archive, {name: bytes(log) for name, log in self._logs.items()})
+        collect.add_files(archive, {name: bytes(log) for name, log in self._logs.items()} | dict(more))
 
     def _own_command(self) -> list[str]:
         try:

@@ -4,14 +4,18 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from arena_client.proxy.bot import Bot
-from arena_client.proxy.broadcast import Broadcast
 from arena_client.proxy.engine import Engine
 from arena_client.proxy.launcher import Launcher
-from arena_client.proxy.logs import PublicLog
+from arena_client.proxy.live.channel import Channel
+from arena_client.proxy.live.seat_feed import SeatFeed
+from arena_client.proxy.logs import CappedLog, PublicLog
 from arena_core.attempt import Assignment
+from arena_core.bots import BotType
 from arena_core.lines import MapFile, Occupant, Start
 from arena_core.resources.game import Limits
 from arena_core.seats import SeatNumber
+from arena_core.units import byte_count
+from arena_core.verdict import SeatVerdict
 
 MAP_FILE = "map"
 
@@ -23,14 +27,21 @@ class MatchContext:
     assignment: Assignment
     engine: Engine
     bots: dict[SeatNumber, Bot]
+    """Of the seats that are not remote."""
     log: PublicLog
     on_step: Callable[[int], None]
-    broadcast: Broadcast | None = None
     step: int = 0
     replay: bytes = field(default=b"", repr=False)
     caveat: str = ""
     """What ends the verdict's message, however the game ends."""
     keeps_alive: bool = False
+
+    def __post_init__(self) -> None:
+        seats = dict(enumerate(self.assignment.seats, 1))
+        self.feeds = {number: SeatFeed(number, seat, lambda: self.step) for number, seat in seats.items()}
+        self.channel = Channel(self.assignment.channel, self.assignment.attempt, self.feeds)
+        log_bytes = byte_count(self.limits.log_size)
+        self.remote_logs = {number: CappedLog(log_bytes) for number in seats if number not in self.bots}
 
     @property
     def limits(self) -> Limits:
@@ -45,11 +56,12 @@ class MatchContext:
             settings=_as_text(inputs.game.settings),
             seats=[
                 Occupant(
-                    name=bot.name,
-                    options=_as_text(bot.seat.options) or None,
-                    kept=bool(bot.launcher.games_played) or None,
+                    name=seat.name,
+                    options=_as_text(seat.options) or None,
+                    kept=(number in self.bots and self.bots[number].launcher.games_played > 0) or None,
+                    person=seat.type is BotType.PERSON or None,
                 )
-                for bot in self.bots.values()
+                for number, seat in enumerate(self.assignment.seats, 1)
             ],
             map=MapFile(name=map_name, path=map_path) if map_name else None,
             keep_alive=self.keeps_alive or None,
@@ -57,7 +69,15 @@ class MatchContext:
 
     @property
     def names(self) -> dict[SeatNumber, str]:
-        return {number: bot.name for number, bot in self.bots.items()}
+        return {number: seat.name for number, seat in enumerate(self.assignment.seats, 1)}
+
+    def figures(self) -> list[SeatVerdict]:
+        return [
+            feed.added_to(
+                self.bots[seat].figures() if seat in self.bots else SeatVerdict(name=feed.seat.name)
+            )
+            for seat, feed in self.feeds.items()
+        ]
 
     @property
     def launchers(self) -> list[Launcher]:

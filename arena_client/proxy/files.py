@@ -7,7 +7,7 @@ from typing import Protocol, TypeVar
 import structlog
 
 from arena_client.proxy.disk import is_disk_full
-from arena_core.attempt import Assignment, Frames, Report
+from arena_core.attempt import Assignment, Report
 from arena_core.errors import OutageError
 from arena_core.retries import retrying
 from arena_core.units import Digest
@@ -27,8 +27,6 @@ class ArtifactStore(Protocol):
 
     async def upload(self, owner: str, file: Path) -> Digest: ...
 
-    async def add_frames(self, owner: str, attempt: int, batch: int, frames: Frames) -> None: ...
-
     async def add_report(self, owner: str, attempt: int, report: Report) -> None: ...
 
 
@@ -46,9 +44,6 @@ class AttemptFiles:
 
     async def upload(self, file: Path) -> Digest:
         return await storing(lambda: self._cache.upload(self._owner, file))
-
-    async def add_frames(self, batch: int, frames: Frames) -> None:
-        await self._cache.add_frames(self._owner, self._attempt, batch, frames)
 
     async def report(self, report: Report) -> None:
         await storing(lambda: self._cache.add_report(self._owner, self._attempt, report))

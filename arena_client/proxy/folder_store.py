@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from arena_core.attempt import Frames, Report
+from arena_core.attempt import Report
 from arena_core.units import Digest
 from caching_server.digests import digest_of
 
@@ -35,9 +35,6 @@ class FolderStore:
 
     async def add_report(self, owner: str, attempt: int, report: Report) -> None:
         self.report_file.write_text(report.to_json(), "utf-8")
-
-    async def add_frames(self, owner: str, attempt: int, batch: int, frames: Frames) -> None:
-        pass  # Nobody could fetch them before the end.
 
 
 def _file_name(digest: Digest) -> str:

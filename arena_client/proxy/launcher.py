@@ -54,6 +54,7 @@ class Launcher:
         self._socket_path = link if isinstance(link, Path) else None
         self._socket = socket.socket(socket.AF_UNIX) if isinstance(link, Path) else link
         self._socket.setblocking(False)
+        self._streams: tuple[asyncio.StreamReader, asyncio.StreamWriter] | None = None
         self._program: Program | None = None
         self.games_played = 0
         """By its program, before the one in hand."""
@@ -79,6 +80,8 @@ class Launcher:
         """Raises the errors above, the command's OSError, or ConnectionError if the launcher died first."""
         (their_in, our_in), (our_out, their_out), (our_err, their_err) = os.pipe(), os.pipe(), os.pipe()
         theirs = [their_in, their_out, their_err]
+        if self._program:
+            self._program.close()
         self._program = Program(stderr)
         try:
             if self._shows_log:
@@ -90,13 +93,16 @@ class Launcher:
         finally:
             for descriptor in theirs:
                 os.close(descriptor)
-        await self._program.follow(self._socket, order, has_gateway=self.has_gateway)
+        self._streams = self._streams or await asyncio.open_unix_connection(sock=self._socket)
+        await self._program.follow(*self._streams, order, has_gateway=self.has_gateway)
         return self._program
 
     def close(self) -> None:
         """The launcher then kills whatever it started, and exits."""
         if self._program:
             self._program.close()
+        if self._streams:
+            self._streams[1].close()
         self._socket.close()
 
 
@@ -134,9 +140,15 @@ class Program:
         await self._read(stderr, asyncio.StreamReaderProtocol(errors))
         self._tasks.append(asyncio.create_task(_pump(errors, lambda: self.stderr, self._live_log)))
 
-    async def follow(self, launcher: socket.socket, order: Order, *, has_gateway: bool) -> None:
-        reports, self._launcher = await asyncio.open_unix_connection(sock=launcher)
-        self._transports.append(self._launcher.transport)
+    async def follow(
+        self,
+        reports: asyncio.StreamReader,
+        launcher: asyncio.StreamWriter,
+        order: Order,
+        *,
+        has_gateway: bool,
+    ) -> None:
+        self._launcher = launcher
         first = json.loads(await reports.readline() or "{}")
         if "isolation" not in first:
             raise ConnectionError

@@ -32,6 +32,10 @@ class CappedLog:
     def line(self, text: str) -> None:
         self.write(f"{text}\n".encode(errors="replace"))
 
+    def transcribe(self, mark: str, lines: list[str]) -> None:
+        if lines:
+            self.line(f"{mark} " + f"\n{mark} ".join(lines))
+
     def __bytes__(self) -> bytes:
         return bytes(self._head + (cut_mark(self.omitted_bytes) if self.omitted_bytes else b"") + self._tail)
 

@@ -70,6 +70,10 @@ def forfeit(
     faults = {
         seat: fault_for(offence.reason, has_begun=step is not None) for seat, offence in offences.items()
     }
+    if len(names) == 2 and step is not None and list(faults.values()) == [Reason.SURRENDER]:
+        return Verdict.ranked(
+            [seat in faults for seat in names], Reason.SURRENDER, f"{deeds} at step {step}."
+        )
     when = "before the game began. Look in its log" if step is None else f"at step {step}"
     verdict = Verdict.ranked([1] * len(names), faults[min(faults)], f"{deeds} {when}.", faults)
     return verdict.but(result=Result.INITIALIZATION_ERROR) if step is None else verdict

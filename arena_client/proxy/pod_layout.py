@@ -1,17 +1,19 @@
 """What a match's containers are called, and where their files are. Every runtime goes by this.
 
 The containers are `proxy`, `game` and `bot-1` to `bot-N`. Each but the proxy runs a launcher, and has a
-volume of its own name, which the proxy has too.
+volume of its own name, which the proxy has too. A remote seat has no container.
 """
 
 import asyncio
 import os
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from arena_client.proxy.workspace import Place, Workspace
-from arena_core.seats import SeatNumber, seat_numbers
+from arena_core.resources.match import Seat
+from arena_core.seats import SeatNumber
 
 PROXY, GAME = "proxy", "game"
 # The folders of a launcher's volume.
@@ -30,15 +32,15 @@ def bot_container(seat: SeatNumber) -> str:
     return f"bot-{seat}"
 
 
-def bot_containers(seat_count: int) -> list[str]:
-    return [bot_container(seat) for seat in seat_numbers(seat_count)]
+def bot_containers(seats: Sequence[Seat]) -> dict[SeatNumber, str]:
+    return {number: bot_container(number) for number, seat in enumerate(seats, 1) if not seat.type.is_remote}
 
 
 def seat_in(container: str) -> SeatNumber | None:
     return int(found[1]) if (found := re.fullmatch("bot-([1-9][0-9]?)", container)) else None
 
 
-def pod_workspace(seat_count: int) -> Workspace:
+def pod_workspace(seats: Sequence[Seat]) -> Workspace:
     """As the proxy's container finds it."""
 
     def place(volume: str) -> Place:
@@ -48,7 +50,7 @@ def pod_workspace(seat_count: int) -> Workspace:
         scratch=Path(PROXY_SCRATCH),
         game=place(GAME),
         game_folder_inside=Path(GAME_FOLDER_INSIDE),
-        seats=[place(volume) for volume in bot_containers(seat_count)],
+        seats={number: place(volume) for number, volume in bot_containers(seats).items()},
         shows_logs=os.environ.get("ARENA_LIVE_LOGS") != "off",
         is_on_a_cluster="KUBERNETES_SERVICE_HOST" in os.environ,
     )
@@ -59,7 +61,9 @@ async def wait_for_the_kubelet(workspace: Workspace, patience_seconds: float) ->
 
     To make or use one meanwhile would fail, for us or for it. A container that is late is reported later.
     """
-    links = [place.link for place in (workspace.game, *workspace.seats) if isinstance(place.link, Path)]
+    links = [
+        place.link for place in (workspace.game, *workspace.seats.values()) if isinstance(place.link, Path)
+    ]
     with suppress(TimeoutError):
         async with asyncio.timeout(patience_seconds):
             while not all(os.access(link.parent, os.W_OK) for link in links):

@@ -1,13 +1,14 @@
 """Where an attempt's files are. The runtime lays this out, and the proxy fills it."""
 
 import socket
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from arena_client.proxy.kept_maps import KeptMaps
 from arena_client.proxy.launcher import Launcher
 from arena_client.proxy.unpacked_bots import UnpackedBotCache
+from arena_core.seats import SeatNumber
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,8 @@ class Workspace:
     game: Place
     game_folder_inside: Path
     """Where the engine finds `game.folder`."""
-    seats: Sequence[Place]
+    seats: Mapping[SeatNumber, Place]
+    """A remote seat has none."""
     unpacked_bots: UnpackedBotCache | None = None
     sandbox_obstacle: str | None = None
     """What keeps bots from having namespaces of their own, and what to do about it."""

@@ -129,6 +129,8 @@ class Limits(Model):
     """Unpacked size of new Bot Data. Past it, the old data stays."""
     attempts: Annotated[int, Field(ge=1, le=10)] = 3
     """How many attempts may fail through the game or the platform before the match does."""
+    restarts: Annotated[int, Field(ge=0, le=10)] | None = None
+    """How often a bot that crashes in a `lines` game is started again, on its clock. By default never."""
     models: ModelLimits | None = None
     """What each bot may use of language models, through the model gateway. By default, nothing."""
 

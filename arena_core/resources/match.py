@@ -23,6 +23,7 @@ TOURNAMENT_LABEL = f"{GROUP}/tournament"
 BATCH_LABEL = f"{GROUP}/batch"
 DOCTOR_LABEL = f"{GROUP}/doctor"
 QUEUED = "Queued"
+IS_REMOTE = "{}.?type.orValue('') in ['person', 'remote']"
 
 
 class Source(Model):
@@ -45,7 +46,12 @@ class Source(Model):
 
 class Seat(Model):
     model_config = ConfigDict(
-        json_schema_extra=rules(("has(self.zip) || has(self.image)", "a seat needs a zip or an image"))
+        json_schema_extra=rules(
+            (
+                f"has(self.zip) || has(self.image) || {IS_REMOTE.format('self')}",
+                "a seat needs a zip or an image",
+            )
+        )
     )
 
     name: FileName
@@ -53,7 +59,10 @@ class Seat(Model):
     id: Annotated[str, Field(pattern=r"^[^\x00-\x1f]*$", max_length=100)] | None = None
     """What opponents know the bot by, in `OPPONENT_ID`. By default, its name."""
     type: BotType = BotType.PYTHON
-    """How the bot is started. `command` is as its `arena-bot.yaml` says, and `image` as its image does."""
+    """How the bot is started. `command` is as its `arena-bot.yaml` says, and `image` as its image does.
+
+    `person` and `remote` play over the live channel of a claimed match, and have no container.
+    """
     race: Race = "R"
     """The bot's race, in games that have races."""
     zip: Source | None = None
@@ -70,6 +79,8 @@ class Seat(Model):
     """What the game is to do for this bot alone. In chess: its own limits and clock, and UCI options."""
     model_tokens: ModelTokens | None = None
     """A budget of its own for language models. It can only lower the game's `limits.models.tokens`."""
+    advised: bool | None = None
+    """True if its author may see what it is sent, and advise it, over the live channel."""
 
 
 class Map(Model):
@@ -102,6 +113,10 @@ class MatchSpec(Model):
             ("self == oldSelf", "a Match cannot be changed; create another"),
             ("!has(self.claim) || has(self.arena)", "a claim needs an arena"),
             (
+                f"has(self.claim) || !self.seats.exists(s, {IS_REMOTE.format('s')})",
+                "a person or a remote bot plays only in a room or a competition of an arena",
+            ),
+            (
                 "has(self.arena) || self.seats.all(s, !has(s.?zip.arenaBot) && !has(s.?data.arenaBot))",
                 "arenaBot needs an arena",
             ),
@@ -124,6 +139,11 @@ class MatchSpec(Model):
     """Set by the operator on a match that it claimed. Without one, no result is delivered."""
     priority: Annotated[int, Field(ge=-(2**31), le=2**31 - 1)] | None = None
     """Of the Matches that wait, a higher one starts first, but never before a claimed one. By default, 0."""
+
+    @property
+    def is_played_once(self) -> bool:
+        """Somebody sees a seat's secrets as it is played, so its seed is spent once it has begun."""
+        return any(seat.type.is_remote or seat.advised for seat in self.seats)
 
 
 class Phase(StrEnum):

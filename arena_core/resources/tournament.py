@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 from pydantic import ConfigDict, Field
 
 from arena_core.model import Model
-from arena_core.resources.match import MAX_SEED, Map, Seat, SeatInputs
+from arena_core.resources.match import IS_REMOTE, MAX_SEED, Map, Seat, SeatInputs
 from arena_core.resources.meta import ObjectName, Resource, Settings, Status, rules
 from arena_core.seats import MAX_SEATS
 from arena_core.standings import RunningStanding
@@ -32,6 +32,10 @@ class TournamentSpec(Model):
             (
                 "self.bots.all(b, !b.?zip.arenaBot.hasValue() && !b.?data.arenaBot.hasValue())",
                 "a Tournament has no arena, so give each file by url or digest",
+            ),
+            (
+                f"!self.bots.exists(b, {IS_REMOTE.format('b')})",
+                "a Tournament has no person and no remote bot",
             ),
         )
     )

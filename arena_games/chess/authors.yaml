@@ -26,3 +26,6 @@ addedSettings:
   drawScore: 10
   drawAfterMove: 40
   pgnComments: none
+people:
+  clock: ["10:00+5", "3:00+2", "5:00+3", "30:00+10"]
+  opening: [none, seed]

@@ -7,68 +7,78 @@ import math
 
 import chess
 
-from arena_games.chess import uci
+from arena_games.chess import people, uci
 from arena_games.chess.limits import Clock
 from arena_games.chess.replay import first_frame, pgn
 from arena_games.chess.rules import SEATS, Ending, ending_by_rules, legal_move, seat_to_move
 from arena_games.chess.searches import Search, read_search
 from arena_games.chess.settings import RefusalError, SettingError, Settings
 from arena_games.chess.starts import starting_board
-from arena_games.dialogue import LINES_VERSION, Conversation, Message
+from arena_games.dialogue import LINES_VERSION, Advice, Conversation, Message
 
 
 def referee(start: Message) -> Conversation[None]:
     if start["version"] != LINES_VERSION:
-        advice = "Run the engine and the proxy from one release."
-        yield {"type": "refuse", "message": f"Chess speaks version {LINES_VERSION} of `lines` only. {advice}"}
+        remedy = "Run the engine and the proxy from one release."
+        yield {"type": "refuse", "message": f"Chess speaks version {LINES_VERSION} of `lines` only. {remedy}"}
         return
     try:
         seat_options = [seat.get("options", {}) for seat in start["seats"]]
         settings = Settings.parse(start["settings"], start["seed"], seat_options, start.get("map") or {})
         board = starting_board(settings)
-        new_seats = [seat for seat in SEATS if not start["seats"][seat - 1].get("kept")]
-        replies = yield from _set_up(settings, new_seats)
+        bots = [seat for seat in SEATS if not start["seats"][seat - 1].get("person")]
+        new_seats = [seat for seat in bots if not start["seats"][seat - 1].get("kept")]
+        replies = (yield from _set_up(settings, bots, new_seats)) if bots else []
     except RefusalError as error:
         yield {"type": "refuse", "message": str(error)}
         return
 
     played: list[str] = []
     searches: list[Search] = []
+    advice: list[Advice] = []
     if isinstance(replies, Ending):
         board, ending, farewell = board.root(), replies, []
     else:
-        thinking_seconds = {reply["seat"]: _thinking(reply) for reply in replies}
-        ending = yield from _play(board, played, searches, settings, thinking_seconds)
+        thinking_seconds = dict.fromkeys(SEATS, math.inf) | {
+            reply["seat"]: _thinking(reply) for reply in replies
+        }
+        ending = yield from _play(board, played, searches, advice, settings, thinking_seconds, bots)
         farewell = [uci.position(board)]  # So that a bot can learn from how it ended.
     keeps_alive = bool(start.get("keepAlive")) and not ending.is_a_fault
-    kept = yield from _part(farewell, settings, keeps_alive=keeps_alive)
+    kept = yield from _part(farewell, settings, bots, keeps_alive=keeps_alive)
     names = [seat["name"] for seat in start["seats"]]
+    for seat in set(SEATS).difference(bots):
+        yield {"type": "tell", "seat": seat, "send": [], "prompt": people.picture(board, seat)}
     yield {
         "type": "end",
         "winner": ending.winner,
         "reason": ending.reason,
         "message": ending.sentence(names),
         "steps": ending.steps,
-        "replay": pgn(board, played, searches, names, settings, ending),
+        "replay": pgn(board, played, searches, names, settings, ending, advice),
         **({"keep": kept} if keeps_alive else {}),
     }
 
 
-def _part(farewell: list[str], settings: Settings, *, keeps_alive: bool) -> Conversation[list[int]]:
+def _part(
+    farewell: list[str], settings: Settings, bots: list[int], *, keeps_alive: bool
+) -> Conversation[list[int]]:
     """Gives the seats that are ready for another game. The others are told to quit."""
     ready = []
     if keeps_alive:
         # Or a bot that this game has left dying or hung would lose the next for it.
-        commands = {seat: [*farewell, "isready"] for seat in SEATS}
+        commands = {seat: [*farewell, "isready"] for seat in bots}
         replies = yield _ask(0, commands, "readyok", settings.start_seconds)
         ready, farewell = [reply["seat"] for reply in replies if reply["status"] == "ok"], []
-    for seat in SEATS:
+    for seat in bots:
         if seat not in ready:
             yield {"type": "tell", "seat": seat, "send": [*farewell, "quit"]}
     return ready
 
 
-def _set_up(settings: Settings, new_seats: list[int]) -> Conversation[Ending | list[Message]]:
+def _set_up(
+    settings: Settings, bots: list[int], new_seats: list[int]
+) -> Conversation[Ending | list[Message]]:
     """The bots' last replies, unless one has failed. A bot that was kept alive has its options already."""
     seconds, replies = settings.start_seconds, []
     if new_seats:
@@ -82,7 +92,7 @@ def _set_up(settings: Settings, new_seats: list[int]) -> Conversation[Ending | l
     if settings.is_chess960 and unable:
         return Ending("IllegalMove", unable, "did not offer the option UCI_Chess960", steps=0)
     options = {reply["seat"]: _options(reply, settings) for reply in replies}
-    commands = {seat: [*options.get(seat, ()), "ucinewgame", "isready"] for seat in SEATS}
+    commands = {seat: [*options.get(seat, ()), "ucinewgame", "isready"] for seat in bots}
     replies = yield _ask(0, commands, "readyok", seconds)
     return _failed_set_up(replies, "isready", seconds) or replies
 
@@ -129,8 +139,10 @@ def _play(
     board: chess.Board,
     played: list[str],
     searches: list[Search],
+    advice: list[Advice],
     settings: Settings,
     thinking_seconds: dict[int, float],
+    bots: list[int],
 ) -> Conversation[Ending]:
     """Adds each move to `board` and `played`, and its search to `searches` if anything reads those."""
     frame = first_frame(board)  # Each holds the moves since the last.
@@ -138,7 +150,12 @@ def _play(
     clocks = {seat: Clock(options.limits.time_control) for seat, options in settings.seats.items()}
     for step in range(1, settings.max_plies + 1):
         seat, when = seat_to_move(board), f"on move {board.fullmove_number}"
-        if settings.seats[seat].limits.is_on_clock:
+        is_on_clock = settings.seats[seat].limits.is_on_clock
+        if seat not in bots:
+            seconds = max(clocks[seat].seconds, 0) if is_on_clock else settings.move_seconds
+            reply = yield from people.ask_for_a_move(board, seat, step, seconds, frame)
+            clocks[seat].press(reply["seconds"])
+        elif is_on_clock:
             commands = [position, uci.go_on_clock(seat, clocks, thinking_seconds)]
             # The margin is an overdraft that increments repay. Granted each move, it would dwarf the clock.
             seconds = max(clocks[seat].seconds + settings.margin_seconds, 0)
@@ -147,8 +164,9 @@ def _play(
         else:
             reply = yield from _search_to_limits(seat, position, step, settings, frame)
         thinking_seconds[seat] = _thinking(reply)
+        advice += [Advice(step, seat)] if reply.get("advised") else []
         if reply["status"] == "gone":
-            return Ending("Crash", (seat,), f"exited {when}", step)
+            return Ending("Crash", (seat,), f"{'exited' if seat in bots else 'left'} {when}", step)
         if reply["status"] == "timeout":
             return Ending("Timeout", (seat,), f"ran out of time {when}", step)
         move = legal_move(board, uci.best_move(reply["lines"][-1]))
@@ -175,7 +193,7 @@ def _search_to_limits(
     if reply["status"] == "timeout":
         # Some engines ignore a limit, and search until they are stopped.
         [late] = yield _ask(step, {seat: ["stop"]}, "bestmove", settings.margin_seconds)
-        return late | {"seconds": reply["seconds"] + late["seconds"]}
+        return reply | late | {"seconds": reply["seconds"] + late["seconds"]}
     return reply
 
 

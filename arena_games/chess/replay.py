@@ -11,6 +11,7 @@ import chess
 from arena_games.chess.rules import BLACK_SEAT, WHITE_SEAT, Ending, set_up_fen
 from arena_games.chess.searches import Search
 from arena_games.chess.settings import Settings
+from arena_games.dialogue import Advice
 
 _RESULTS = {WHITE_SEAT: "1-0", BLACK_SEAT: "0-1", None: "1/2-1/2"}
 _TERMINATIONS = {
@@ -29,6 +30,7 @@ def pgn(
     names: list[str],
     settings: Settings,
     ending: Ending,
+    advice: Sequence[Advice] = (),
 ) -> str:
     """`played` has the bots' moves in SAN, which is dear to work out again. The book has the rest."""
     result = _RESULTS[ending.winner] if ending.steps else "*"
@@ -44,6 +46,7 @@ def pgn(
         "Termination": "adjudication" if ending.is_adjudicated else _TERMINATIONS[ending.reason],
         **_time_control_tags(settings),
         **_set_up_tags(board),
+        **_advice_tags(advice),
     }
     moves = _with_comments(board, searches) if settings.comments_on_moves else _moves(board, played)
     # A comment has no escapes, so it names colours and not bots.
@@ -66,6 +69,15 @@ def _time_control_tags(settings: Settings) -> dict[str, str]:
 def _set_up_tags(board: chess.Board) -> dict[str, str]:
     tags = {"SetUp": "1", "FEN": fen} if (fen := set_up_fen(board)) else {}
     return tags | {"Variant": "Chess960"} if board.chess960 else tags
+
+
+def _advice_tags(advice: Sequence[Advice]) -> dict[str, str]:
+    """The plies, after the book's, for which a bot had fresh advice."""
+    tags = {"WhiteAdvised": WHITE_SEAT, "BlackAdvised": BLACK_SEAT}
+    steps = {
+        tag: " ".join(str(each.step) for each in advice if each.seat == seat) for tag, seat in tags.items()
+    }
+    return {tag: text for tag, text in steps.items() if text}
 
 
 def _header(tags: dict[str, str]) -> str:

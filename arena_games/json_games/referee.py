@@ -2,6 +2,8 @@
 
 A seat that crashes, is late or makes an illegal move is out. It is never asked again, the game's default
 move is played for it, and it ranks last. The rest play on, as long as there are two of them.
+
+A person is not greeted, may move in words, and is asked again after a mistake.
 """
 
 from collections.abc import Mapping
@@ -12,7 +14,14 @@ from pydantic import ValidationError
 
 from arena_core.model import first_mistake
 from arena_core.ranks import order_by_score, ranks_of
-from arena_games.dialogue import LINES_VERSION, Conversation, Message
+from arena_games.dialogue import (
+    LINES_VERSION,
+    MAX_PROMPT_CHARACTERS,
+    TRIES_OF_A_PERSON,
+    Advice,
+    Conversation,
+    Message,
+)
 from arena_games.json_games.rules import (
     Ending,
     IllegalMoveError,
@@ -47,7 +56,8 @@ def referee(rules: type[Rules[Any, Any]], start: Message) -> Conversation[None]:
     except SeatCountError as error:
         yield _refusal(f"{rules.name} cannot be played with these settings ({error}).")
         return
-    yield from _Table(game, names).play()
+    people = {number for number, seat in enumerate(start["seats"], 1) if seat.get("person")}
+    yield from _Table(game, names, people).play()
 
 
 def hello(game: Rules[Any, Any], seat: int) -> str:
@@ -70,9 +80,18 @@ def read_move(game: Rules[Any, M], seat: int, line: str) -> M:
     return move
 
 
+def read_typed(game: Rules[Any, M], seat: int, text: str) -> M:
+    try:
+        line = text if text.lstrip().startswith("{") else compact(game.typed(text.strip()))
+    except (ValueError, RecursionError):
+        raise IllegalMoveError("that is no move of this game") from None
+    return read_move(game, seat, line)
+
+
 class _Table(Generic[M]):
-    def __init__(self, game: Rules[Any, M], names: list[str]) -> None:
-        self.game, self.names = game, names
+    def __init__(self, game: Rules[Any, M], names: list[str], people: set[int]) -> None:
+        self.game, self.names, self.people = game, names, people
+        self.advice: list[Advice] = []
         self.step = 0
         self.moves: list[dict[int, M]] = []
         self.frames: list[Message] = []
@@ -88,7 +107,8 @@ class _Table(Generic[M]):
             yield from self._take_step()
         ending = self._two_seat_ending() if self.game.has_two_seats else self._ranked_ending()
         for seat in self.game.seats:
-            yield {"type": "tell", "seat": seat, "send": [self._farewell(seat, ending)]}
+            prompt = self._prompt(seat, ending.message) if seat in self.people else {}
+            yield {"type": "tell", "seat": seat, "send": [self._farewell(seat, ending)], **prompt}
         outcome = dict(ending.standings or {"winner": ending.winner})
         if "teams" in outcome:
             del outcome["ranks"]  # `lines` has a team rank alike. The proxy finds these ranks by itself.
@@ -98,7 +118,7 @@ class _Table(Generic[M]):
             "reason": ending.reason,
             "message": ending.message[:500],
             "steps": self.step,
-            "replay": self.game.replay(Record(self.names, self.moves, self.frames, ending)),
+            "replay": self.game.replay(Record(self.names, self.moves, self.frames, ending, self.advice)),
         }
 
     @property
@@ -107,7 +127,9 @@ class _Table(Generic[M]):
 
     def _greet(self) -> Conversation[None]:
         lines = {seat: [hello(self.game, seat)] for seat in self.game.seats}
-        for reply in (yield self._ask(lines, self.game.settings.start_seconds)):
+        for seat in self.people:
+            yield {"type": "tell", "seat": seat, "send": lines.pop(seat), **self._prompt(seat, "")}
+        for reply in (yield self._ask(lines, self.game.settings.start_seconds)) if lines else ():
             self.thinking_seconds[reply["seat"]] = reply.get("thinkingSeconds")
             if reply["status"] != "ok":
                 self._blame(reply["seat"], "Crash" if reply["status"] == "gone" else "Timeout")
@@ -115,12 +137,18 @@ class _Table(Generic[M]):
     def _take_step(self) -> Conversation[None]:
         self.step += 1
         lines = {
-            seat: [] if seat in self.thinking else [turn(self.game, seat, self.thinking_seconds[seat])]
+            seat: [] if seat in self.thinking else [turn(self.game, seat, self.thinking_seconds.get(seat))]
             for seat in self.game.movers
             if seat not in self.offences
         }
         ask = self._ask(lines, self.game.settings.move_seconds) | {"frame": compact(self.game.frame())}
+        for seat in self.people - lines.keys():
+            view = compact({"type": "view", **self.game.view(seat)})
+            yield {"type": "tell", "seat": seat, "send": [view], **self._prompt(seat, "")}
         replies = (yield ask) if lines else []
+        for at, reply in enumerate(replies):
+            if reply["seat"] in self.people:
+                replies[at] = yield from self._until_legal(reply)
         moves = {reply["seat"]: move for reply in replies if (move := self._hear(reply)) is not None}
         if not self._is_cut_short:
             out = [seat for seat in self.game.movers if seat in self.offences]
@@ -133,12 +161,32 @@ class _Table(Generic[M]):
                 if seat not in self.offences:
                     self._blame_move(seat, mistake)
 
+    def _until_legal(self, reply: Message) -> Conversation[Message]:
+        """Within the time of the one move. In real time the game goes on, as it does for one who is late."""
+        seat, seconds = reply["seat"], self.game.settings.move_seconds
+        for _ in range(TRIES_OF_A_PERSON):
+            if reply["status"] != "ok":
+                break
+            try:
+                read_typed(self.game, seat, reply["lines"][-1])
+                break
+            except IllegalMoveError as error:
+                seconds, mistake = max(seconds - reply["seconds"], 0), str(error)[:1000]
+            again = self._ask({seat: [compact({"type": "mistake", "mistake": mistake})]}, seconds, mistake)
+            [reply] = yield again
+        return reply
+
+    def _prompt(self, seat: int, ending: str) -> Message:
+        return {"prompt": f"{self.game.prompt(seat)}\n\n{ending}".strip()[-MAX_PROMPT_CHARACTERS:]}
+
     def _keep_frame(self) -> None:
         if self.game.has_frames_in_replay:
             self.frames.append(self.game.full_frame())
 
     def _hear(self, reply: Message) -> M | None:
         seat = reply["seat"]
+        if reply.get("advised"):
+            self.advice.append(Advice(self.step, seat))
         self.thinking.discard(seat)
         self.thinking_seconds[seat] = reply.get("thinkingSeconds")
         match reply["status"]:
@@ -150,7 +198,9 @@ class _Table(Generic[M]):
                 self._blame(seat, "Timeout")
             case _:
                 try:
-                    return read_move(self.game, seat, reply["lines"][-1])
+                    return (read_typed if seat in self.people else read_move)(
+                        self.game, seat, reply["lines"][-1]
+                    )
                 except IllegalMoveError as error:
                     self._blame_move(seat, str(error))
         return None
@@ -164,9 +214,16 @@ class _Table(Generic[M]):
         if not self._is_cut_short:
             self.game.drop(seat)
 
-    def _ask(self, lines: Mapping[int, list[str]], seconds: float) -> Message:
+    def _ask(self, lines: Mapping[int, list[str]], seconds: float, mistake: str = "") -> Message:
+        hint = f"Try again: {mistake}. {self.game.how_to_move}" if mistake else self.game.how_to_move
         questions = [
-            {"seat": seat, "send": send, "until": "{", "timeoutSeconds": seconds}
+            {
+                "seat": seat,
+                "send": send,
+                "until": "" if seat in self.people else "{",
+                "timeoutSeconds": seconds,
+            }
+            | (self._prompt(seat, hint) if send and seat in self.people else {})
             for seat, send in lines.items()
         ]
         return {"type": "ask", "step": self.step, "questions": questions}

@@ -10,10 +10,11 @@ from pydantic import Field
 
 from arena_core.model import Model
 from arena_core.seats import TWO_SEATS
-from arena_games.dialogue import Message
+from arena_games.dialogue import Advice, Message
 from arena_games.game_tables import spans
 
 REPLAY_VERSION = 1
+_LINE_CHARACTERS = 80
 
 Seconds = Annotated[float, Field(gt=0, le=86_400)]
 
@@ -60,6 +61,8 @@ class Rules(ABC, Generic[S, M]):
     """If not, the referee keeps none, and `Record.frames` is empty."""
     has_moves_in_replay: ClassVar[bool] = True
     """Likewise for `Record.moves`, in a game that writes its replay from its own notes."""
+    how_to_move: ClassVar[str] = "Answer with a move in JSON, as the rules say."
+    """Ends a person's prompt."""
     settings_model: type[S]
     move_model: type[M]
 
@@ -81,6 +84,15 @@ class Rules(ABC, Generic[S, M]):
     @abstractmethod
     def view(self, seat: int) -> Message:
         """All that this seat may know now. It is also asked of a seat that is not to move, and at the end."""
+
+    def prompt(self, seat: int) -> str:
+        """The view, for a person to read."""
+        return "\n".join(f"{name}: {_readable(value)}" for name, value in self.view(seat).items())
+
+    def typed(self, text: str) -> Message:
+        """The move that a person means by words that are not JSON. Raises `ValueError`."""
+        [field] = self.move_model.model_fields
+        return {field: json.loads(text)}
 
     def check(self, seat: int, move: M) -> None:
         """Raise `IllegalMoveError`, or return. Neither changes the game."""
@@ -132,6 +144,7 @@ class Rules(ABC, Generic[S, M]):
             "message": record.ending.message,
             "moves": [{seat: move.to_wire() for seat, move in moves.items()} for moves in record.moves],
             "frames": record.frames,
+            **({"advice": [each._asdict() for each in record.advice]} if record.advice else {}),
         }
         return compact(document)
 
@@ -157,6 +170,15 @@ class Record(Generic[M]):
     frames: Sequence[Message]
     """The start, and then one after each step."""
     ending: Ending
+    advice: Sequence[Advice] = ()
+
+
+def _readable(value: object) -> str:
+    if isinstance(value, str):
+        return f"\n{value}" if "\n" in value else value
+    if isinstance(value, list) and len(json.dumps(value)) > _LINE_CHARACTERS:
+        return "".join(f"\n  {_readable(each)}" for each in value)
+    return json.dumps(value)
 
 
 def compact(message: Message) -> str:

@@ -50,6 +50,7 @@ class Account:
 
 class MarketClash(Rules[MarketSettings, Move]):
     name = "market-clash"
+    how_to_move = "Say pass, cancel, or a side, a size and a price in cents, such as: buy 5 at 9990"
     settings_model = MarketSettings
     move_model = Move
 
@@ -103,6 +104,16 @@ class MarketClash(Rules[MarketSettings, Move]):
                 if seat in (trade.maker, trade.taker)
             ],
         }
+
+    def typed(self, text: str) -> Message:
+        match text.lower().split():
+            case ["pass"]:
+                return {}
+            case ["cancel"]:
+                return {"cancel": "all"}
+            case [side, size, "at", price] | [side, size, price]:
+                return {"orders": [{"side": side, "price": int(price), "size": int(size)}]}
+        raise ValueError
 
     def play(self, moves: Mapping[int, Move]) -> None:
         self.trades = []

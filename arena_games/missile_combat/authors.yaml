@@ -5,3 +5,6 @@ trial:
   moveSeconds: 2
 comparison:
   moveSeconds: 2
+people:
+  maxTicks: [1200, 300, 3000]
+  maxWind: [2, 0, 5]

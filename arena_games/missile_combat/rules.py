@@ -23,6 +23,7 @@ class CombatSettings(Settings):
 class MissileCombat(Rules[CombatSettings, Orders]):
     name = "missile-combat"
     is_real_time = True
+    how_to_move = "Say north, east, south, west, fire, shield, jar or stop, or give a plan in JSON."
     settings_model = CombatSettings
     move_model = Orders
 
@@ -49,6 +50,17 @@ class MissileCombat(Rules[CombatSettings, Orders]):
             "jars": listed(battle.jars),
             "events": list(tank.events),
         }
+
+    def typed(self, text: str) -> Message:
+        actions = {
+            **{way: [{"do": "move", "direction": way}] for way in ("north", "east", "south", "west")},
+            **{deed: [{"do": deed}] for deed in ("fire", "shield")},
+            "jar": [{"do": "goto", "to": "jar"}],
+            "stop": [],
+        }
+        if not actions.keys() >= set(words := text.lower().split()):
+            raise ValueError
+        return {"plan": [action for word in words for action in actions[word]]}
 
     def play(self, moves: Mapping[int, Orders]) -> None:
         for seat, orders in moves.items():

@@ -35,6 +35,7 @@ class Move(Model):
 
 class OpenSpiel(Rules[SpielSettings, Move]):
     name = "openspiel"
+    how_to_move = "Give the number of a legal action."
     settings_model = SpielSettings
     move_model = Move
 

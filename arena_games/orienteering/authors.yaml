@@ -1,2 +1,5 @@
 trial:
   controls: 12
+people:
+  controls: [12, 50]
+  moveSeconds: [300, 60]

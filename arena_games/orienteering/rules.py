@@ -35,6 +35,7 @@ class Control(NamedTuple):
 
 class Orienteering(Rules[CourseSettings, Move]):
     name = "orienteering"
+    how_to_move = "Give the route as a list of controls, such as: [3, 1, 2]"
     settings_model = CourseSettings
     move_model = Move
 

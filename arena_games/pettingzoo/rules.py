@@ -29,6 +29,7 @@ class Move(Model):
 
 class PettingZoo(Rules[ZooSettings, Move]):
     name = "pettingzoo"
+    how_to_move = "Give the number of a legal action."
     settings_model = ZooSettings
     move_model = Move
 

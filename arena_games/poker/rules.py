@@ -35,6 +35,7 @@ class Poker(Rules[PokerSettings, Move]):
     name = "poker"
     # Bots that keep raising could fill the engine's memory with either.
     has_frames_in_replay = has_moves_in_replay = False
+    how_to_move = "Say fold, check, call, or raise and a total, such as: raise 300"
     settings_model = PokerSettings
     move_model = Move
 
@@ -91,6 +92,14 @@ class Poker(Rules[PokerSettings, Move]):
             **({} if self.has_two_seats else {"hands": self.hand_count, "players": self._players()}),
         }
 
+    def typed(self, text: str) -> Message:
+        match text.lower().split():
+            case ["raise" | "bet", *_, total]:
+                return {"action": "raise", "to": int(total.replace(",", ""))}
+            case [action]:
+                return {"action": action}
+        raise ValueError
+
     def play(self, moves: Mapping[int, Move]) -> None:
         [move] = moves.values()
         self.hand.act(move)
@@ -133,7 +142,8 @@ class Poker(Rules[PokerSettings, Move]):
         return Ending(winner, "Rules", f"{names[winner - 1]} won {self.winnings[winner]:,} chips in {hands}.")
 
     def replay(self, record: Record[Move]) -> str:
-        return histories.write([*self._earlier, *map(self._written, self.hands)], record.names)
+        hands = histories.write([*self._earlier, *map(self._written, self.hands)], record.names)
+        return hands + "".join(f"# Seat {seat} was advised at step {step}.\n" for step, seat in record.advice)
 
     @classmethod
     def recorded(cls, replay: str) -> tuple[Self, list[dict[int, Move]]]:

@@ -50,6 +50,7 @@ class Move(Model):
 
 class TextArena(Rules[ArenaSettings, Move]):
     name = "textarena"
+    how_to_move = ""
     settings_model = ArenaSettings
     move_model = Move
 
@@ -82,6 +83,13 @@ class TextArena(Rules[ArenaSettings, Move]):
             "prompt": self._prompts[seat],
             "messages": [_written(note) for note in self._unread[seat]],
         }
+
+    def prompt(self, seat: int) -> str:
+        news = [note["text"] for note in map(_written, self._unread[seat])]
+        return "\n\n".join([self._prompts[seat], *news])
+
+    def typed(self, text: str) -> Message:
+        return {"action": text}
 
     def play(self, moves: Mapping[int, Move]) -> None:
         [(seat, move)] = moves.items()

@@ -22,6 +22,7 @@ def extras(request: HttpRequest) -> JsonResponse:
         "games": True,
         "verdict": True,
         "frames": True,
+        "channel": True,
         "modelTokens": True,
         "leases": True,
         "backlog": True,

@@ -29,7 +29,11 @@ def read_verdict(text: str | None, result_type: str | None) -> Verdict | None:
         raise BadVerdictError("The verdict's seats do not agree with its result and fault.")
     texts = [
         verdict.message,
-        *(t for seat in verdict.seats for t in (seat.name, *seat.tags, *seat.isolation)),
+        *(
+            t
+            for seat in verdict.seats
+            for t in (seat.name, *seat.tags, *seat.isolation, *(seat.models or ()))
+        ),
     ]
     if any("\0" in text for text in texts):  # PostgreSQL cannot store one.
         raise BadVerdictError("Null characters are not allowed.")

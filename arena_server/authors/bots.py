@@ -44,16 +44,17 @@ class Changes:
     zip_is_public: bool | None = None
     data_is_public: bool | None = None
     data_enabled: bool | None = None
+    notes_are_public: bool | None = None
     biography: str | None = None
 
 
 def create_bot(
     author: User, name: str, bot_type: BotType, race: Race, zip: Path, *, data_enabled: bool, game: str | None
 ) -> Bot:
-    _ensure_may_create(author, name)
+    ensure_may_create(author, name)
     _check_zip(zip, name, bot_type, author)
     with _storing(zip) as stored, exclusively():
-        _ensure_may_create(author, name)  # Another upload may have come first meanwhile.
+        ensure_may_create(author, name)  # Another upload may have come first meanwhile.
         bot = Bot.objects.create(
             name=name,
             owner=author,
@@ -85,7 +86,7 @@ def update_bot(author: User, bot: Bot, changes: Changes) -> Bot:
         stack.enter_context(exclusively())
         catch_up()
         bot.refresh_from_db()  # A result may have brought new Bot Data meanwhile.
-        for field in ("zip_is_public", "data_is_public", "data_enabled", "biography"):
+        for field in ("zip_is_public", "data_is_public", "data_enabled", "notes_are_public", "biography"):
             if (value := getattr(changes, field)) is not None:
                 setattr(bot, field, value)
         save_with_files(bot, zip, data, needs_trial=True)
@@ -162,10 +163,10 @@ def ensure_name_is_free(name: str, but_for: Bot | None = None) -> None:
         raise RefusedError("Bot with this Name already exists.")
 
 
-def _ensure_may_create(author: User, name: str) -> None:
+def ensure_may_create(author: User, name: str) -> None:
     ensure_author(author)
     ensure_name_is_free(name)
-    if author.bots.count() >= (limit := quota_of(author).bots):
+    if author.bots.without_people().count() >= (limit := quota_of(author).bots):
         raise RefusedError(f"You have reached the limit of {limit} bots. Update one of them instead.")
 
 

@@ -26,5 +26,9 @@ def game_for_new_bot(name: str | None) -> Game:
 
 def register(game: GameFolder) -> Game:
     own_seats = None if game is builtin_games().get(game.name) else game.spec.seats.to_wire()
-    facts = {"replay_extension": game.spec.replay_extension, "own_seats": own_seats}
+    facts = {
+        "replay_extension": game.spec.replay_extension,
+        "own_seats": own_seats,
+        "own_room_choices": list(game.kit.people.items()) if own_seats else None,  # In their order.
+    }
     return Game.objects.update_or_create(name=game.name, defaults=facts)[0]

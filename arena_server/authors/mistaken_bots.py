@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from django.db.models import ProtectedError
+from django.db.models import ProtectedError, Q
 
 from arena_client.bot_zip import BadBotZipError, check_bot
 from arena_core.bots import BotType
@@ -24,15 +24,8 @@ def has_a_record(bot: Bot) -> bool:
 
 def rename_bot(author: User, bot: Bot, name: str) -> None:
     _ensure_may_change(author, bot)
-    with TemporaryDirectory(prefix="arena-rename-") as folder:
-        with opened(bot.zip) as stored, (archive := Path(folder, "bot.zip")).open("wb") as copy:
-            shutil.copyfileobj(stored, copy)
-        try:
-            check_bot(archive, name=name, bot_type=BotType(bot.type))
-        except BadBotZipError as error:
-            raise RefusedError(
-                f"Its program is named after it. Delete it, and upload it anew. {error}"
-            ) from error
+    if not bot.is_remote:
+        _ensure_starts_as(name, bot)
     with exclusively():
         _ensure_may_change(author, bot)
         ensure_name_is_free(name, but_for=bot)
@@ -43,10 +36,9 @@ def rename_bot(author: User, bot: Bot, name: str) -> None:
 def delete_bot(author: User, bot: Bot) -> None:
     _ensure_may_change(author, bot)
     matches = Match.objects.filter(pk__in=list(bot.participations.values_list("match", flat=True)))
-    if matches.filter(
-        is_charged=True
-    ).exists():  # It would vanish from the quota, and from others' histories.
-        raise RefusedError("It has played requested matches, so it stays. You can rename it.")
+    # They would vanish from the quota, and from others' histories.
+    if matches.filter(Q(is_charged=True) | Q(kind=Match.Kind.ROOM)).exists():
+        raise RefusedError("It has played requested matches or in rooms, so it stays. You can rename it.")
     files = [
         *bot.versions.values_list("file", flat=True),
         *bot.data_versions.values_list("file", flat=True),
@@ -63,6 +55,18 @@ def delete_bot(author: User, bot: Bot) -> None:
     except ProtectedError as error:
         raise RefusedError("Credits were spent on it, so it stays. You can rename it.") from error
     release(*StoredFile.objects.filter(pk__in=filter(None, files)))
+
+
+def _ensure_starts_as(name: str, bot: Bot) -> None:
+    with TemporaryDirectory(prefix="arena-rename-") as folder:
+        with opened(bot.zip) as stored, (archive := Path(folder, "bot.zip")).open("wb") as copy:
+            shutil.copyfileobj(stored, copy)
+        try:
+            check_bot(archive, name=name, bot_type=BotType(bot.type))
+        except BadBotZipError as error:
+            raise RefusedError(
+                f"Its program is named after it. Delete it, and upload it anew. {error}"
+            ) from error
 
 
 def _ensure_may_change(author: User, bot: Bot) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from django.contrib.auth.models import AnonymousUser
 
+from arena_core.bots import BotType
 from arena_server.authors.entry_limit import ensure_within_limit
 from arena_server.authors.quotas import REQUEST_PERIOD, allowances_of
 from arena_server.authors.refusals import (
@@ -93,6 +94,8 @@ def request_matches(
         raise RefusedError("Sorry - you cannot request matches between the same bot.")
     if Bot.objects.visible_to(author).filter(pk__in=different).count() < len(different):
         raise ForbiddenError("One of these bots is in a private competition. Join it with its code first.")
+    if remote := next((bot for bot in bots if bot.is_remote), None):
+        raise RefusedError(f"{remote.name} plays from its author's machine. Meet it in a room.")
     if other := next((bot for bot in bots if bot.game_id != first.game_id), None):
         raise RefusedError(f"{first.name} plays {first.game.name}, but {other.name} plays {other.game.name}.")
     if count > (requests := allowances_of(author).requests).left:
@@ -132,6 +135,8 @@ def private_setting(bots: Sequence[Bot], requester: User) -> Competition | None:
 def ensure_fits(bot: Bot, competition: Competition) -> None:
     if bot.game_id != competition.game_id:
         raise RefusedError(f"{bot.name} plays {bot.game.name}, and this competition {competition.game.name}.")
+    if bot.is_remote and not (competition.allows_remote_seats and bot.type == BotType.REMOTE):
+        raise RefusedError("This competition takes no remote seats. Upload a bot, or ask its host.")
     if competition.allowed_races and bot.race not in competition.allowed_races:
         raise RefusedError(f"This competition is only for the races {', '.join(competition.allowed_races)}.")
 

@@ -44,7 +44,7 @@ def allowances_of(author: User) -> Allowances:
     entries = Entry.objects.filter(bot__owner=author, is_active=True, is_baseline=False)
     requests = author.requested_matches.filter(is_charged=True, created__gte=timezone.now() - REQUEST_PERIOD)
     return Allowances(
-        bots=Allowance(author.bots.count(), quota.bots),
+        bots=Allowance(author.bots.without_people().count(), quota.bots),
         entries=Allowance(entries.count(), quota.entries),
         requests=Allowance(requests.count(), quota.requests),
         file_bytes=quota.file_bytes,

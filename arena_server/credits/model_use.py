@@ -13,6 +13,7 @@ from arena_server.models.prepared import Prepared, delete
 
 UNUSED_BUDGETS_THAT_TELL = 2
 """A trial has that many seats. One other match is too few, as its opponent could resign before any call."""
+_CHOSEN = (Match.Kind.REQUESTED, Match.Kind.ROOM)
 
 
 def seat_tokens(game_id: int) -> int:
@@ -33,7 +34,8 @@ def hold(match: Match, seats: Sequence[Participation], **_: object) -> None:
     if not (most := seat_tokens(match.game_id)):
         return
     # Anybody can request a match of any bot, which must not spend its author's credits.
-    payers = [match.requested_by_id or seat.bot.owner_id for seat in seats]
+    seats = [seat for seat in seats if not seat.bot.is_remote]
+    payers = [seat.seated_by_id or match.requested_by_id or seat.bot.owner_id for seat in seats]
     lock(Lock.FUNDS, *payers)
     holds = []
     for payer in set(payers):
@@ -89,7 +91,7 @@ def _tokens_used(result: Result, seat: Participation) -> int:
 
 def _left_its_budget_unused(result: Result, seat: Participation) -> bool:
     """Whoever requests a match can choose an opponent that ends it before any call, so those show nothing."""
-    if seat.bot.uses_models or not seat.version_id or result.match.kind == Match.Kind.REQUESTED:
+    if seat.bot.uses_models or not seat.version_id or result.match.kind in _CHOSEN:
         return False
     verdict, figures = result.parsed_verdict, _figures_of(result, seat)
     return bool(verdict and verdict.is_whole_game and figures and figures.model_use is not None)

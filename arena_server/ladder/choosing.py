@@ -15,6 +15,7 @@ from arena_server.ladder.queue import locked_bots, open_to_any_client, without
 from arena_server.ladder.rounds import unfinished_rounds
 from arena_server.ladder.slots import Fit, Slot
 from arena_server.models import Competition, Entry, Game, Match, Participation
+from arena_server.models.matches import OUTSIDE_ROUNDS
 from arena_server.models.prepared import Prepared
 
 RECENT_MATCHES = 100
@@ -59,8 +60,7 @@ class Choice:
         return None
 
     def outside_rounds(self) -> Match | None:
-        """Trials go first: each bot has one at most, and rounds may be waiting for it."""
-        kinds = () if self._has_only_rounds else (Match.Kind.TRIAL, Match.Kind.REQUESTED)
+        kinds = () if self._has_only_rounds else OUTSIDE_ROUNDS
         return next(filter(None, (_oldest.first(self._asker, kind, kept=self._kept) for kind in kinds)), None)
 
     def competitions(self) -> list[Competition]:

@@ -116,6 +116,9 @@ def _free(lease: Lease) -> None:
     if lease.number >= MAX_CLAIMS:
         results.cancel(lease.match)
         return
+    if any(seat.is_seen_live for seat in lease.match.seats):
+        results.time_out(lease.match)
+        return
     Match.objects.filter(pk=lease.match_id).update(freed=timezone.now(), held_by=None)
     announce_work()
     transaction.on_commit(partial(log.warning, "match freed", match=lease.match_id))

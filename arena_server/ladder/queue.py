@@ -48,12 +48,18 @@ def queue_requested(
     if len(bots) not in (game := bots[0].game).seats.allowed:
         raise RefusedError(f"{game} takes {game.seats}, and was given {len(bots)}.")
     facts = {"kind": Match.Kind.REQUESTED, "requested_by": requested_by, "is_charged": True}
-    return _insert(_draft(list(map(_reading_seat, bots)), maps, competition, **facts) for _ in range(count))
+    return _insert(_draft(list(map(reading_seat, bots)), maps, competition, **facts) for _ in range(count))
+
+
+def queue_for_room(seats: Sequence[Participation], settings: dict[str, str], charged: User | None) -> Match:
+    """It counts as a request of `charged`."""
+    facts = {"own_settings": settings, "requested_by": charged, "is_charged": charged is not None}
+    return _insert([_draft(seats, (), None, kind=Match.Kind.ROOM, **facts)])[0]
 
 
 def queue_trial(version: BotVersion, competition: Competition) -> Match:
     """The version plays itself, so it needs no opponent, tries every seat and has nobody else to blame."""
-    seats = [_reading_seat(version.bot, version) for _ in range(competition.seats)]
+    seats = [reading_seat(version.bot, version) for _ in range(competition.seats)]
     return _insert([_draft(seats, list(competition.maps.all()), competition, kind=Match.Kind.TRIAL)])[0]
 
 
@@ -74,9 +80,14 @@ def queue_in_round(round: Round, fixtures: Iterable[Fixture]) -> list[Match]:
 
 
 def queue_again(lost: Match, seats: Sequence[Participation]) -> Match:
-    """As a new match, since clients name theirs by number. A new seed would give a bot a new deal."""
-    of_match = ("kind", "seed", "map_id", "round_id", "series_id", "requested_by_id", "is_withheld")
-    of_seat = ("bot", "entry_id", "version_id", "uses_data", "saves_data", "is_frozen")
+    """As a new match, since clients name theirs by number. A new seed would give a bot a new deal.
+
+    But one whose secrets somebody has seen is spent.
+    """
+    of_match = ["kind", "map_id", "round_id", "series_id", "requested_by_id", "is_withheld", "own_settings"]
+    if not any(seat.is_seen_live for seat in seats):
+        of_match.append("seed")
+    of_seat = ("bot", "entry_id", "version_id", "uses_data", "saves_data", "is_frozen", "seated_by_id")
     draft = _draft(
         [Participation(**{field: getattr(seat, field) for field in of_seat}) for seat in seats],
         (),
@@ -141,7 +152,7 @@ def has_fixed_data(bot: Bot) -> bool:
     return awaits_repeat or bot.pk in locked_bots()
 
 
-def _reading_seat(bot: Bot, version: BotVersion | None = None) -> Participation:
+def reading_seat(bot: Bot, version: BotVersion | None = None) -> Participation:
     return Participation(bot=bot, version=version, uses_data=bot.data_enabled, saves_data=False)
 
 

@@ -17,7 +17,7 @@ KEPT_FOR_OTHERS = timedelta(minutes=10)
 
 def is_worth_repeating(result: Result, seats: Sequence[Participation], *, is_overdue: bool) -> bool:
     match, verdict = result.match, result.parsed_verdict
-    if match.attempt >= MAX_ATTEMPTS or _was_cut_short(match, seats):
+    if match.attempt >= MAX_ATTEMPTS or match.kind == Match.Kind.ROOM or _was_cut_short(match, seats):
         return False
     if verdict is None:  # Its client has gone, or is AI Arena's own, which makes one attempt.
         return is_overdue or seats[0].cause == Cause.ERROR

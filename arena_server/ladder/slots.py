@@ -12,7 +12,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from arena_core.abilities import Ability
-from arena_core.bots import BotType
+from arena_core.bots import REMOTE_TYPES, BotType
 from arena_server.ladder.queue import has_a_seat, open_to_any_client
 from arena_server.models import Competition, Match, SeenSlot, Token
 from arena_server.models.prepared import Prepared
@@ -112,7 +112,9 @@ def unplayable_types(game: str) -> set[BotType]:
     """Those that none of its clients can start. Until they have settled, nothing can be said."""
     if not _settled_abilities(game):
         return set()
-    return set(BotType).difference(*(ability.bot_types for ability in _abilities_in(game, _seen_lately())))
+    return set(BotType).difference(
+        REMOTE_TYPES, *(ability.bot_types for ability in _abilities_in(game, _seen_lately()))
+    )
 
 
 def unplayable(matches: QuerySet[Match], game: str) -> QuerySet[Match]:
@@ -142,8 +144,15 @@ def has_another_client(match: Match) -> bool:
     others = (
         _trusted().exclude(holder=holder) if holder else _trusted().exclude(token__user=match.assigned_to)
     )
-    needed = {bot.type for bot in match.bots}
-    abilities = _abilities_in(match.game.name, others)
+    return _can_any_play(match, others)
+
+
+def has_a_client(match: Match) -> bool:
+    return _can_any_play(match, _trusted())
+
+
+def _can_any_play(match: Match, slots: QuerySet[SeenSlot]) -> bool:
+    needed, abilities = {bot.type for bot in match.bots}, _abilities_in(match.game.name, slots)
     return any(needed <= set(each.bot_types) and match.seat_count in each.seats for each in abilities)
 
 

@@ -7,7 +7,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
-from arena_core.bots import BotType
+from arena_core.bots import REMOTE_TYPES, BotType
 from arena_server.models.competitions import Competition
 from arena_server.models.files import StoredFile
 from arena_server.models.games import Game, Race
@@ -18,20 +18,27 @@ _TYPES = [(kind.value, kind.value) for kind in BotType]
 
 
 class BotQuerySet(models.QuerySet["Bot"]):
+    def without_people(self) -> Self:
+        return self.exclude(type=BotType.PERSON)
+
     def visible_to(self, viewer: Viewer) -> Self:
-        """A bot is hidden from whoever can see none of its competitions. One that is in none is not."""
+        """A bot is hidden from whoever can see none of its competitions. One that is in none is not.
+
+        The rows that stand for people in their seats are no bots to anybody.
+        """
+        bots = self.without_people()
         hidden = [] if is_trusted_client(viewer) else Competition.objects.hidden_from(viewer)
         if not hidden:
-            return self.all()
+            return bots
         in_hidden = Competition.objects.filter(pk__in=hidden, entries__isnull=False).values("entries__bot")
         in_others = Competition.objects.exclude(pk__in=hidden).values("entries__bot")
-        return self.filter(~Q(pk__in=in_hidden) | Q(pk__in=in_others) | Q(owner=viewer.pk))
+        return bots.filter(~Q(pk__in=in_hidden) | Q(pk__in=in_others) | Q(owner=viewer.pk))
 
 
 class Bot(models.Model):
     """Its files change only through `ladder.versions`, which keeps their history."""
 
-    name = models.CharField(max_length=50, unique=True, validators=[RegexValidator(BOT_NAME.pattern)])
+    name = models.CharField(max_length=50, db_index=True, validators=[RegexValidator(BOT_NAME.pattern)])
     owner = models.ForeignKey(User, models.PROTECT, related_name="bots")
     game = models.ForeignKey(Game, models.PROTECT, related_name="bots")
     type = models.CharField(max_length=16, choices=_TYPES)
@@ -67,11 +74,30 @@ class Bot(models.Model):
     data = models.ForeignKey(StoredFile, models.PROTECT, null=True, blank=True, related_name="+")
     data_enabled = models.BooleanField(default=False, help_text="Whether it keeps Bot Data between matches.")
     data_is_public = models.BooleanField(default=False, help_text="Whether anyone may download its Bot Data.")
+    notes_are_public = models.BooleanField(
+        default=False, help_text="Whether anyone may read the notes on its moves, once a game is over."
+    )
 
     objects = BotQuerySet.as_manager()
 
+    class Meta:
+        constraints = [
+            # A person has a row in each game that they play.
+            models.UniqueConstraint(
+                fields=["name"],
+                condition=~Q(type=BotType.PERSON.value),
+                name="one_bot_a_name",
+                violation_error_message="Bot with this Name already exists.",
+            )
+        ]
+
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def is_remote(self) -> bool:
+        """A person, or a program on its author's own machine."""
+        return self.type in REMOTE_TYPES
 
     @property
     def latest_version(self) -> "BotVersion":

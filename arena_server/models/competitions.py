@@ -200,6 +200,10 @@ class Competition(models.Model):
         default=False,
         help_text="With 3 seats or more, whether bots of one author or team may meet. They could collude.",
     )
+    allows_remote_seats = models.BooleanField(
+        default=False,
+        help_text="Whether bots may play from their authors' machines, unlimited and perhaps with help.",
+    )
 
     is_private = models.BooleanField(default=False, help_text="Only its members and staff can see it.")
     join_code = models.CharField(
@@ -319,6 +323,14 @@ class Competition(models.Model):
             yield "final_rounds", "A final begins at the deadline. Set one."
         if self.format != self.Format.LADDER and (self.target_divisions or 1) > 1:
             yield "target_divisions", "Only a ladder has divisions."
+        if self.allows_remote_seats and self.is_leaderboard:
+            yield "allows_remote_seats", "A remote bot would show its author a leaderboard's seeds."
+        elif (
+            self.pk
+            and not self.allows_remote_seats
+            and self.entries.filter(bot__type="remote", is_active=True)
+        ):
+            yield "allows_remote_seats", "Remote bots are entered. Disqualify them first."
         if self.opens and self.closes and self.closes <= self.opens:
             yield "closes", "It must close after it opens."
         if self.deadline and self.closes and self.closes < self.deadline:

@@ -13,9 +13,17 @@ class Game(models.Model):
     own_seats = models.JSONField(
         null=True, editable=False, help_text="From its folder. A built-in game's follow each release instead."
     )
+    own_room_choices = models.JSONField(null=True, editable=False, help_text="Likewise.")
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def room_choices(self) -> dict[str, list[str]]:
+        """The settings that a room may change. No other values are allowed, since they reach an engine."""
+        builtin = builtin_games().get(self.name) if self.own_seats is None else None
+        choices = builtin.kit.people if builtin else dict(self.own_room_choices or ())
+        return {name: list(map(str, values)) for name, values in choices.items()}
 
     @property
     def seats(self) -> SeatCounts:

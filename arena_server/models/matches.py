@@ -42,6 +42,7 @@ class Match(models.Model):
         COMPETITION = "competition"
         REQUESTED = "requested"
         TRIAL = "trial"
+        ROOM = "room"
 
     class Status(models.TextChoices):
         QUEUED = "Queued"
@@ -68,6 +69,7 @@ class Match(models.Model):
     requested_by = models.ForeignKey(
         User, models.PROTECT, null=True, blank=True, related_name="requested_matches", db_index=False
     )
+    own_settings = models.JSONField(null=True, editable=False, help_text="Its room's.")
     is_charged = models.BooleanField(default=False, help_text="It counts against its requester's quota.")
     requires_trusted_client = models.BooleanField(default=False)
     is_withheld = models.BooleanField(
@@ -135,8 +137,8 @@ class Match(models.Model):
 
     @property
     def settings(self) -> dict[str, str]:
-        """Its competition's changes to the game's settings."""
-        changes = self.competition.settings if self.competition else {}
+        """Its competition's or its room's changes to the game's settings."""
+        changes = self.competition.settings if self.competition else self.own_settings or {}
         return {name: str(value) for name, value in changes.items()}
 
     @property
@@ -154,6 +156,10 @@ class Match(models.Model):
 
     def shows_seed_to(self, viewer: Viewer) -> bool:
         return viewer.is_staff or (viewer.pk is not None and viewer.pk == self.assigned_to_id)
+
+
+OUTSIDE_ROUNDS = (Match.Kind.ROOM, Match.Kind.TRIAL, Match.Kind.REQUESTED)
+"""In the order of their turns. People wait for a room's match, and rounds may be waiting for a trial."""
 
 
 class ParticipationQuerySet(models.QuerySet["Participation"]):
@@ -193,6 +199,16 @@ class Participation(models.Model):
     uses_data = models.BooleanField()
     saves_data = models.BooleanField()
     is_frozen = models.BooleanField(default=False, help_text="It plays its entry's frozen version and data.")
+    seated_by = models.ForeignKey(
+        User,
+        models.PROTECT,
+        null=True,
+        editable=False,
+        related_name="+",
+        db_index=False,
+        help_text="In a room.",
+    )
+    is_advised = models.BooleanField(null=True, editable=False, help_text="By the one who seated it.")
 
     outcome = models.CharField(max_length=8, choices=Outcome, blank=True)
     rank = models.PositiveSmallIntegerField(null=True, blank=True, help_text="1 is best, and equals tie.")
@@ -222,6 +238,11 @@ class Participation(models.Model):
 
     def __str__(self) -> str:
         return f"Seat {self.seat} of match {self.match_id}"
+
+    @property
+    def is_seen_live(self) -> bool:
+        """Somebody sees its secrets as it is played, so its match's seed is never played again."""
+        return self.bot.is_remote or bool(self.is_advised)
 
     @property
     def is_at_fault(self) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import F, Q, QuerySet, Sum
 
 from arena_server.models import Bot, Competition, Match, Round, User, Viewer
-from arena_server.models.matches import listed_seats
+from arena_server.models.matches import OUTSIDE_ROUNDS, listed_seats
 from arena_server.models.prepared import Prepared
 from arena_server.reports.finding import Wanted, find_matches
 from arena_server.reports.plans import only
@@ -58,7 +58,7 @@ def running_numbers(viewer: Viewer, competition: Competition | None, limit: int)
 
 
 def queued_matches(viewer: Viewer, competition: Competition | None = None, limit: int = 50) -> list[Match]:
-    """Roughly in the order of their turns: freed ones, trials, requested matches, and then each round's."""
+    """Roughly in the order of their turns: freed ones, those outside rounds, and then each round's."""
     freed = Match.objects.visible_to(viewer).filter(status=Match.Status.STARTED, freed__isnull=False)
     queued = Match.objects.visible_to(viewer).filter(status=Match.Status.QUEUED)
     # As a sum, so that no database goes by the index of all the competition's matches.
@@ -66,10 +66,7 @@ def queued_matches(viewer: Viewer, competition: Competition | None = None, limit
     freed, outside_rounds = (some.alias(of=F("competition") + 0).filter(its_own) for some in (freed, queued))
     parts = [
         freed.order_by("pk"),
-        *(
-            outside_rounds.filter(kind=kind).order_by("pk")
-            for kind in (Match.Kind.TRIAL, Match.Kind.REQUESTED)
-        ),
+        *(outside_rounds.filter(kind=kind).order_by("pk") for kind in OUTSIDE_ROUNDS),
         *(queued.filter(round=round).order_by("-data_users", "pk") for round in _rounds(viewer, competition)),
     ]
     numbers: list[int] = []
@@ -90,7 +87,7 @@ def backlog(viewer: Viewer) -> Backlog:
     queued = Match.objects.visible_to(viewer).filter(status=Match.Status.QUEUED)
     return Backlog(
         in_rounds=_rounds(viewer, None).aggregate(left=Sum(F("size") - F("played"), default=0))["left"],
-        requested=queued.filter(kind__in=(Match.Kind.TRIAL, Match.Kind.REQUESTED)).count(),
+        requested=queued.filter(kind__in=OUTSIDE_ROUNDS).count(),
     )
 
 

@@ -1,5 +1,6 @@
-"""Takes a running match's frames from the client that plays it."""
+"""A running match's frames. They come over its channel, or from a released client by a route of their own."""
 
+from functools import partial
 from typing import Annotated, Any
 
 from django.core.exceptions import PermissionDenied
@@ -10,26 +11,19 @@ from django.shortcuts import get_object_or_404
 from django.views.decorators.csrf import csrf_exempt
 from pydantic import Field, ValidationError
 
-from arena_core.lines import MAX_FRAME_CHARACTERS
-from arena_core.model import Model, first_mistake
+from arena_core.channel import MAX_ATTEMPTS_A_CLAIM, Frames
+from arena_core.model import first_mistake
 from arena_server.api.callers import Caller
 from arena_server.api.rest.endpoints import detail, endpoint
-from arena_server.ladder.results import is_claimed_by
+from arena_server.live import bus, topics
 from arena_server.models import Match, Result
 from arena_server.models.prepared import Prepared
 from arena_server.watching.models import Frame
 
-MAX_FRAMES = 200_000
-MAX_ATTEMPTS_A_CLAIM = 100
 
-
-class Batch(Model):
+class Batch(Frames):
     claim_id: str | None = None
     attempt: Annotated[int, Field(ge=1, le=MAX_ATTEMPTS_A_CLAIM)]
-    first: Annotated[int, Field(ge=0, le=MAX_FRAMES)]
-    frames: Annotated[
-        list[Annotated[str, Field(max_length=MAX_FRAME_CHARACTERS)]], Field(max_length=MAX_FRAMES)
-    ]
 
 
 @csrf_exempt
@@ -41,22 +35,42 @@ def add_frames(caller: Caller, pk: int) -> HttpResponseBase:
         batch = Batch.model_validate_json(caller.request.body)
     except ValidationError as error:
         return detail(first_mistake(error), 400)
-    with transaction.atomic():
-        # Locked, so that none arrives just after the result has cleared them away.
-        match = Match.objects.select_for_update().filter(pk=pk, status=Match.Status.STARTED).first()
-        if not match or not is_claimed_by(match, caller.user, batch.claim_id):
-            return detail("The match has ended, or is held under another claim.", 409)
-        if match.is_withheld:
-            return HttpResponse(status=204)
-        # Each client counts its attempts from 1, and a viewer must take them for later ones.
-        earlier_claims = match.lease.number - 1 if hasattr(match, "lease") else 0
-        attempt = earlier_claims * MAX_ATTEMPTS_A_CLAIM + batch.attempt
+    if not store(pk, batch.claim_id, batch.attempt, batch, client=caller.user.pk):
+        return detail("The match has ended, or is held under another claim.", 409)
+    return HttpResponse(status=204)
+
+
+@transaction.atomic
+def store(number: int, claim_id: str | None, attempt: int, batch: Frames, client: int | None = None) -> bool:
+    """False if the claim has ended. A client that names none is known by its id."""
+    # Locked, so that none arrives just after the result has cleared them away.
+    match = _started.first(number=number)
+    if not match or claim_id not in (None, match.claim_id) or client not in (None, match.assigned_to_id):
+        return False
+    if not match.is_withheld:
         rows = (
-            Frame(match_id=pk, attempt=attempt, number=number, text=text.replace("\0", ""))
-            for number, text in enumerate(batch.frames, batch.first)
+            Frame(match_id=number, attempt=_overall(match, attempt), number=at, text=text.replace("\0", ""))
+            for at, text in enumerate(batch.frames, batch.first)
         )
         Frame.objects.bulk_create(rows, ignore_conflicts=True)
-    return HttpResponse(status=204)
+        transaction.on_commit(partial(bus.announce, topics.of_match(number)))
+    return True
+
+
+def count_stored(match: Match, attempt: int) -> int:
+    return Frame.objects.filter(match=match, attempt=_overall(match, attempt)).count()
+
+
+@Prepared
+def _started(*, number: int) -> QuerySet[Match]:
+    started = Match.objects.filter(pk=number, status=Match.Status.STARTED).select_related("lease")
+    return started.select_for_update(of=["self"])
+
+
+def _overall(match: Match, attempt: int) -> int:
+    """Each client counts its attempts from 1, and a viewer must take them for later ones."""
+    earlier_claims = match.lease.number - 1 if hasattr(match, "lease") else 0
+    return earlier_claims * MAX_ATTEMPTS_A_CLAIM + attempt
 
 
 def frames_after(match: Match, attempt: int, count: int, limit: int) -> tuple[int, int, list[str]]:
@@ -76,6 +90,7 @@ def frames_after(match: Match, attempt: int, count: int, limit: int) -> tuple[in
 def forget(result: Result, **_: Any) -> None:
     if _any_frame(match=result.match_id):
         Frame.objects.filter(match=result.match_id).delete()
+        transaction.on_commit(partial(bus.announce, topics.of_match(result.match_id)))
 
 
 @Prepared

@@ -48,6 +48,10 @@ def particulars(match: Match) -> str:
     return verdict.message if verdict else f"{match.result.type}, after {match.result.game_steps} steps."
 
 
+def outcome(match: Match) -> str:
+    return f"{headline(match)}. {particulars(match)}"
+
+
 def page_path(match: Match) -> str:
     return reverse("match", args=[match.pk])
 

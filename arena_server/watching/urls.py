@@ -7,6 +7,7 @@ urlpatterns = [
     path("api/matches/<int:pk>/frames/", frames.add_frames),
     path("watch/viewers/<str:game>", views.viewer, name="viewer"),
     path("watch/matches/<int:pk>", views.state, name="match-state"),
+    path("watch/matches/<int:pk>/notes", views.notes, name="match-notes"),
     path("watch/playlist", views.playlist, name="playlist"),
     path("stream", views.stream, name="stream"),
     path("feed.atom", ResultsFeed(), name="feed"),

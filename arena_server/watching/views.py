@@ -1,6 +1,5 @@
 """What the player in a page asks for, and the stream."""
 
-from pathlib import Path
 from typing import Any
 
 from django import forms
@@ -14,24 +13,20 @@ from django.views.decorators.http import require_safe
 
 from arena_server.authors import materials
 from arena_server.files import downloads
+from arena_server.live import viewers
 from arena_server.models import Competition, Match
 from arena_server.models.matches import listed_seats
 from arena_server.reports.matches import latest_numbers, running_numbers
-from arena_server.watching import news
+from arena_server.watching import news, sandbox
 from arena_server.watching.favourites import queued_numbers
 from arena_server.watching.frames import frames_after
 from arena_server.watching.models import Frame
+from arena_server.watching.notes import has_notes, notes_for
 from arena_server.watching.viewers import can_be_streamed, has_viewer
 
 FRAMES_AN_ANSWER = 500
 MAX_REPLAY_BYTES = 32 * 2**20
 STREAMED = 30
-# The page is somebody's program. It gets no origin, and so no cookie, and can reach nothing.
-_SANDBOX = (
-    "sandbox allow-scripts; default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; "
-    "img-src data:; font-src data:; form-action 'none'; frame-ancestors 'self'"
-)
-_TEXT_VIEWER = Path(__file__).with_name("text_viewer.html")
 
 
 class _Query(forms.Form):
@@ -51,8 +46,8 @@ def _number(request: HttpRequest, name: str) -> int:
 def viewer(request: HttpRequest, game: str) -> HttpResponse:
     if not has_viewer(game):
         raise Http404
-    page = materials.read(game, materials.VIEWER) or _TEXT_VIEWER.read_bytes()
-    return HttpResponse(page, headers={"Content-Security-Policy": _SANDBOX})
+    page = materials.read(game, materials.VIEWER) or sandbox.TEXT_VIEWER.read_bytes()
+    return HttpResponse(page, headers=sandbox.HEADERS)
 
 
 @require_safe
@@ -70,14 +65,22 @@ def state(request: HttpRequest, pk: int) -> JsonResponse:
     if match.status != Match.Status.FINISHED:
         known = _number(request, "attempt"), _number(request, "frames")
         attempt, first, frames = (0, 0, []) if match.freed else frames_after(match, *known, FRAMES_AN_ANSWER)
-        return JsonResponse(answer | {"attempt": attempt, "first": first, "frames": frames})
+        socket = viewers.path_for(match, attempt, first + len(frames))
+        return JsonResponse(answer | {"attempt": attempt, "first": first, "frames": frames, "socket": socket})
     replay = downloads.replay(match.result)
     is_small = replay.file and replay.file.size_bytes <= MAX_REPLAY_BYTES
     url = replay.url_at_the_arena(request) if is_small else None  # A page may fetch from nowhere else.
     path = url and url.removeprefix(request.build_absolute_uri("/").rstrip("/"))
-    return JsonResponse(
-        answer | {"replay": path, "outcome": f"{news.headline(match)}. {news.particulars(match)}"}
-    )
+    answer |= {"notes": reverse("match-notes", args=[pk])} if has_notes(match) else {}
+    return JsonResponse(answer | {"replay": path, "outcome": news.outcome(match)})
+
+
+@require_safe
+@never_cache
+def notes(request: HttpRequest, pk: int) -> JsonResponse:
+    match = get_object_or_404(Match.objects.visible_to(request.user), pk=pk, status=Match.Status.FINISHED)
+    seats = [[note.to_wire() for note in its_own] for its_own in notes_for(request.user, match)]
+    return JsonResponse({"steps": match.result.game_steps, "seats": seats})
 
 
 @require_safe

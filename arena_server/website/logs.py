@@ -2,14 +2,18 @@
 
 import shutil
 import tempfile
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
+from typing import TypeVar
 
 from arena_client.bot_zip import BadBotZipError
 from arena_client.bot_zip.archive import open_members
 from arena_server.files.storage import opened
 from arena_server.models import StoredFile
+
+T = TypeVar("T")
 
 MAX_FILES = 8
 SHOWN_BYTES = 32 * 2**10
@@ -30,16 +34,31 @@ class Excerpt:
 
 def excerpts(log: StoredFile) -> list[Excerpt]:
     """Empty if it is too large or not a sound zip."""
+    return _with_a_copy(log, _read) or []
+
+
+def one_file(log: StoredFile, name: str) -> bytes:
+    """Likewise."""
+
+    def read(archive: Path) -> bytes:
+        with open_members(archive) as members:
+            member = members.get(PurePosixPath(name))
+            return member.read() if member and member.size_bytes <= READ_BYTES else b""
+
+    return _with_a_copy(log, read) or b""
+
+
+def _with_a_copy(log: StoredFile, read: Callable[[Path], T]) -> T | None:
     if log.size_bytes > READ_BYTES:
-        return []
+        return None
     with tempfile.TemporaryDirectory() as scratch:
         archive = Path(scratch, "logs.zip")
         try:
             with closing(opened(log)) as source, archive.open("wb") as copy:
                 shutil.copyfileobj(source, copy)
-            return _read(archive)
+            return read(archive)
         except (BadBotZipError, FileNotFoundError):
-            return []
+            return None
 
 
 def _read(archive: Path) -> list[Excerpt]:

@@ -35,7 +35,9 @@ def visible_competition(request: HttpRequest, pk: int) -> Competition:
 
 
 def bots_run_by(author: User) -> QuerySet[Bot]:
-    return Bot.objects.filter(Q(owner=author) | Q(pk__in=author.team_bot_ids)).order_by("name")
+    return (
+        Bot.objects.without_people().filter(Q(owner=author) | Q(pk__in=author.team_bot_ids)).order_by("name")
+    )
 
 
 def within_the_site(onward: str) -> str:

@@ -27,6 +27,7 @@ from arenactl.terminal import tell
 from caching_server.digests import digest_of
 
 Files = dict[Digest, Path]
+ME = "me"
 
 _SOURCES = {"git": checkout, "image": image_folder}
 _TYPES_BY_SUFFIX = {Path(kind.entry_point("bot")).suffix: kind for kind in BotType if kind.version_command}
@@ -49,6 +50,13 @@ class Entrant:
     args: Sequence[str] = ()
     options: Mapping[str, int | str] = field(default_factory=dict)
 
+    @property
+    def person(self) -> Seat | None:
+        """Unless there is a file of that name."""
+        if self.bot != ME or Path(ME).exists():
+            return None
+        return self._seat_named(self.name or "Me").but(type=BotType.PERSON, save_data=False)
+
     def source(self, game: GameFolder) -> Path:
         if Path(self.bot).exists():
             return Path(self.bot)
@@ -65,8 +73,14 @@ class Entrant:
         )
 
     def seat(self, game: GameFolder) -> Seat:
+        if self.type and self.type.is_remote:
+            raise InputError(
+                "WrongUsage", f"A bot here cannot be of the type {self.type}. See `play me` and `connect`."
+            )
         source = self.source(game)
-        name = self.name or name_of(source, game)
+        return self._seat_named(self.name or name_of(source, game))
+
+    def _seat_named(self, name: str) -> Seat:
         # A UUID as on the ladder, and the same in every match, since bots file what they learn under it.
         bot_id = str(uuid.uuid5(uuid.NAMESPACE_OID, ascii(name)))
         try:

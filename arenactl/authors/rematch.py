@@ -17,7 +17,7 @@ from arena_core.verdict import Verdict
 from arena_games.catalog import GameFolder, builtin_games, find_game
 from arenactl.authors import results
 from arenactl.authors.entrants import Entrant, Files
-from arenactl.authors.play import play_one
+from arenactl.authors.one_match import play_one
 from arenactl.authors.where import Where
 from arenactl.progress import say
 from caching_server.digests import digest_of

@@ -61,6 +61,10 @@ def competition(
         Flag,
         _option(_PLAY, "With 3 seats or more, one author's bots may meet.", "--own-rivals/--no-own-rivals"),
     ] = None,
+    allows_remote_seats: Annotated[
+        Flag,
+        _option(_PLAY, "Bots may play from their authors' machines.", "--remote-seats/--no-remote-seats"),
+    ] = None,
     maps: Annotated[Texts, _option(_PLAY, "A map to draw from. Repeatable.", "--map")] = None,
     settings: Annotated[
         Texts, _option(_PLAY, "KEY=VALUE of the game's settings. Repeatable.", "--set")

@@ -7,7 +7,6 @@ from arena_core.bots import BotType, Race
 from arenactl.authors.where import Where
 from arenactl.commands.options import (
     EphemeralOption,
-    GameOption,
     ImageOption,
     IsolationOption,
     JsonOption,
@@ -18,10 +17,12 @@ from arenactl.commands.options import (
     RuntimeOption,
     SetOption,
     parse_settings,
+    required,
 )
 from arenactl.lean import import_without_rich
 
-_BOTS = "One for each seat: a zip, a folder, a program, or the name of one of the game's example bots."
+_BOTS = "One for each seat: a zip, a folder, a program, an example bot's name, or `me` to play yourself."
+_GAME = "A built-in game, such as chess, or a game's folder. Only with `me` is it chess by default."
 Name = Annotated[str | None, typer.Option(help="The bot's name. By default, its file's.")]
 Type = Annotated[BotType | None, typer.Option(help="The bot's type. By default, from its entry point.")]
 RaceOption = Annotated[
@@ -37,7 +38,7 @@ Options = Annotated[
 
 def play(
     bots: Annotated[list[str], typer.Argument(metavar="BOT...", help=_BOTS)],
-    game: GameOption,
+    game: Annotated[str | None, typer.Option(help=_GAME)] = None,
     runtime: RuntimeOption = None,
     settings: SetOption = None,
     seed: Annotated[
@@ -70,8 +71,11 @@ def play(
             help="The name, type, race, data, arg or option of any seat, as in 3:name=Ada.",
         ),
     ] = None,
+    terminal: Annotated[
+        bool, typer.Option("--terminal", help="`me` types here, and gets no browser.")
+    ] = False,
 ) -> None:
-    """Play one match between bots."""
+    """Play one match between bots, or against them."""
     import_without_rich("structlog")
     from arena_games.catalog import find_game
     from arenactl.authors.game_choices import for_match
@@ -83,15 +87,19 @@ def play(
         SeatOptions(name=name1, type=type1, race=race1, data=data1, arg=arg1 or [], option=option1 or []),
         SeatOptions(name=name2, type=type2, race=race2, data=data2, arg=arg2 or [], option=option2 or []),
     )
-    found = find_game(game)
+    entrants = entrants_of(bots, first_two, seat or [])
+    found = find_game(
+        required(game or ("chess" if any(each.person for each in entrants) else None), "--game")
+    )
     chosen = for_match(found.kit, parse_settings(settings), map_name)
     request = Request(
         game=found,
         where=Where(runtime, isolation, python, image, namespace, ephemeral),
-        entrants=entrants_of(bots, first_two, seat or []),
+        entrants=entrants,
         settings=chosen.settings,
         map=chosen.map,
         seed=seed,
         out=out,
+        in_terminal=terminal,
     )
     raise typer.Exit(announce(*play_match(request), as_json=as_json))

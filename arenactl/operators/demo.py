@@ -74,6 +74,7 @@ async def run_demo(matches: int | None, *, exit_when_done: bool, as_json: bool) 
             request = f"arenactl server add-match Greedy Searcher --dir {shlex.quote(str(folder / 'arena'))}"
             progress.say(f"The ladder plays on until Ctrl-C. Watch it at {url}")
             progress.say(f"To request a match: {request}")
+            progress.say(f"To play one of them yourself: {url}/play/ or `arenactl play me Searcher`")
             await asyncio.gather(*(slot.serve() for slot in slots))
     return ExitStatus.OUR_FAULT if any(verdict.fault.is_ours for verdict in verdicts) else ExitStatus.DONE
 

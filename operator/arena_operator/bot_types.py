@@ -6,7 +6,7 @@ from arena_client.bot_zip.images import own_record_of
 from arena_core.bots import BotType
 from arena_core.resources.game import GameSpec
 
-ZIPPED_TYPES: list[BotType] = [kind for kind in BotType if kind is not BotType.IMAGE]
+ZIPPED_TYPES: list[BotType] = [kind for kind in BotType if kind is not BotType.IMAGE and not kind.is_remote]
 TYPES_IN_OUR_IMAGE = [kind for kind in ZIPPED_TYPES if not kind.needs_a_runtime]
 
 

@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
-from arena_core.bots import BotType
+from arena_core.bots import REMOTE_TYPES, BotType
 from arena_core.resources.arena import Arena
 from arena_core.resources.match import Map, Match
 from arena_core.units import seconds
@@ -106,7 +106,7 @@ def _of(arena: Arena, matches: Iterable[Match]) -> list[Match]:
 def _types_in_trouble(match: Match) -> set[BotType]:
     """Python bots stand for the platform as a whole, since the launcher needs Python too."""
     reason, inputs = match.status.reason, match.status.inputs
-    others = {seat.type for seat in match.spec.seats} - {BotType.PYTHON}
+    others = {seat.type for seat in match.spec.seats} - {BotType.PYTHON, *REMOTE_TYPES}
     if reason == Reason.RUNTIME_MISSING:
         return {kind for kind in others if kind.needs_a_runtime}
     if reason in _IMAGE_TROUBLE and inputs:
@@ -122,6 +122,8 @@ def _says_nothing(match: Match, arena: Arena) -> bool:
     verdict, is_claimed = _verdict(match), match.spec.claim is not None
     if verdict.reason is Reason.BAD_SETTINGS:
         return match.spec.settings != arena.settings_of(match.spec.game)
+    if any(seat.type.is_remote for seat in match.spec.seats) and verdict.fault is not Fault.NONE:
+        return True  # Bots can play on, whoever stays away and whatever keeps WebSockets out.
     is_new_upload = is_claimed and len({seat.name for seat in match.spec.seats}) == 1
     return verdict.reason is Reason.CANCELLED or (is_new_upload and bool(verdict.blamed))
 

@@ -31,10 +31,8 @@ async def read_claim(arena: ArenaClient, match: Match) -> MatchState:
     state = await arena.read(claim.number, is_leased=claim.id is not None)
     started_at = state.started_at and state.started_at.replace(microsecond=0)
     bots = {seat.zip and seat.zip.arena_bot for seat in match.spec.seats}
-    is_same = (
-        state.claim_id == claim.id
-        and (claim.id is not None or started_at == claim.started_at)
-        and state.bots.keys() == bots
+    is_same = state.claim_id == claim.id and (
+        claim.id is not None or (started_at == claim.started_at and state.bots.keys() == bots)
     )
     return state if is_same else replace(state, is_open=False, is_ours=False, result=None, bots={}, map=None)
 

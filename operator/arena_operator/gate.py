@@ -8,7 +8,7 @@ from pathlib import Path
 
 from arena_client.bot_zip import detect_type, pack_folder
 from arena_core.abilities import Ability
-from arena_core.bots import BotType
+from arena_core.bots import REMOTE_TYPES, BotType
 from arena_core.errors import ExplainedError, OutageError
 from arena_core.resources.arena import Arena
 from arena_core.resources.match import Match, MatchSpec, Seat, Source
@@ -49,6 +49,7 @@ class Gate:
         await self._obey_the_breaker(arena, game, matches, probes)
         withheld = withheld_types(arena, matches, world.clock())
         startable = [*world.bot_types(spec), *([BotType.IMAGE] if world.images.are_allowed else [])]
+        startable += REMOTE_TYPES if world.has_channels and spec.link == "lines" else ()
         bot_types = [kind for kind in startable if kind not in withheld]
         return Ability(
             game=game,

@@ -351,6 +351,8 @@ def _earns_another_attempt(seen: Observed, verdict: Verdict, limits: Limits) -> 
     claim, attempts = seen.match.spec.claim, seen.match.status.attempts
     if not verdict.fault.is_ours or verdict.reason in _HOPELESS:
         return False
+    if seen.match.spec.is_played_once and verdict.reason not in (*START_FAILURES, Reason.DOWNLOAD_FAILED):
+        return False
     # A claim that we renew has no end of its own, but a match that cannot start here must not be kept.
     is_renewed = claim is not None and claim.id is not None
     if _is_past_deadline(seen.match, seen.now) and (not is_renewed or verdict.reason in START_FAILURES):

@@ -15,7 +15,7 @@ FAILURES_IN_A_ROW = 3
 # Then it gets another match. One more failure, and it is avoided again.
 AVOIDED_FOR = timedelta(minutes=30)
 # These say nothing of how the node plays.
-_NOT_THE_NODES = (Reason.POD_LOST, Reason.MODEL_OUTAGE, Reason.MODEL_KEY_REFUSED)
+_NOT_THE_NODES = (Reason.POD_LOST, Reason.MODEL_OUTAGE, Reason.MODEL_KEY_REFUSED, Reason.CHANNEL_LOST)
 
 
 class _Run(NamedTuple):

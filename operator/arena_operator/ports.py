@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 from arena_client.api import BotFiles, ClaimedMatch, ClaimOptions, Client, MatchState, Renewal, Submission
-from arena_core.attempt import Assignment, Frames, Report
+from arena_core.attempt import Assignment, Report
+from arena_core.channel import Address
 from arena_core.resources.game import GameSpec
 from arena_core.resources.match import FixedImage, Match
 from arena_core.seats import SeatNumber
@@ -120,8 +121,6 @@ class Cache(Protocol):
     async def listen(self, on_report: Callable[[str], None]) -> None:
         """Name the owner of each report as it is stored, until the connection ends. Some may be missed."""
 
-    async def frames(self, owner: str, attempt: int, batch: int) -> Frames | None: ...
-
     async def renew(self, owners: Iterable[str]) -> None: ...
 
     async def release(self, owner: str) -> None: ...
@@ -144,7 +143,7 @@ class ArenaClient(Protocol):
 
     async def bot_files(self, bot_id: int) -> BotFiles: ...
 
-    async def show(self, number: int, attempt: int, frames: Frames, claim_id: str | None) -> None: ...
+    def channel(self, number: int, claim_id: str) -> Address: ...
 
     async def submit(self, submission: Submission, before_rest: Callable[[], Awaitable[None]]) -> bool:
         """True once the arena has our result; False if the match has ended without it.

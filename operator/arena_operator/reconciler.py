@@ -9,6 +9,7 @@ import structlog
 
 from arena_core.attempt import Assignment, Gateway, Report
 from arena_core.bots import LADDER_TYPES, BotType
+from arena_core.channel import Address
 from arena_core.errors import ExplainedError, InputError
 from arena_core.resources.game import GameSpec
 from arena_core.resources.match import QUEUED, Match, MatchStatus
@@ -33,6 +34,7 @@ from arena_operator.ports import (
 )
 from arena_operator.staging import Stager
 from arena_operator.status import BlockingReason
+from caching_server.messages import CHANNEL_PATH
 from caching_server.tickets import Ticket
 from model_gateway.passes import Pass
 
@@ -71,6 +73,10 @@ class World:
     images: Images = field(default_factory=NoImages)
     max_running: int | None = UNLIMITED
     """None is as many as the runtime has room for."""
+    has_channels: bool = True
+    """Whether the runtime's proxies can dial one."""
+    own_channel: Address | None = None
+    """For the matches that no arena has."""
 
 
 class Reconciler:
@@ -199,9 +205,17 @@ class Reconciler:
             inputs = await self._stager.with_images_checked(inputs)
         match = match.but(status=match.status.but(inputs=inputs))
         lifetime = lifecycle.QUEUE_PATIENCE + timedelta(seconds=lifecycle.attempt_seconds(inputs.game.limits))
+        channel = self._channel_of(match)
         ticket = Ticket(
-            owner=match.metadata.uid, attempt=attempt, inputs=inputs.digests, expires_at=now + lifetime
+            owner=match.metadata.uid,
+            attempt=attempt,
+            inputs=inputs.digests,
+            expires_at=now + lifetime,
+            channel=channel,
         )
+        signed_ticket = ticket.signed(self._world.cache_key)
+        if channel and self._world.cache_url:
+            channel = Address(url=self._world.cache_url.rstrip("/") + CHANNEL_PATH, key=signed_ticket)
         gateway = None
         if self._world.gateway_url and inputs.game.limits.allows_models:
             its_pass = Pass(match=match.name, attempt=attempt, expires_at=ticket.expires_at)
@@ -213,16 +227,26 @@ class Reconciler:
             seats=match.spec.seats,
             map_name=match.spec.map.name if match.spec.map else None,
             inputs=inputs,
-            is_live=bool(claim and claim.live),
+            channel=channel,
             keeps_ladder_rules=claim is not None and claim.id is None,
             cache_url=self._world.cache_url,
-            ticket=ticket.signed(self._world.cache_key),
+            ticket=signed_ticket,
             gateway=gateway,
         )
         if attempt > 1:  # A Job that someone else deleted leaves its Secret behind.
             await self._world.runtime.remove(match, attempt - 1)
         await self._world.runtime.launch(match, assignment)
         return status.launched(match.status, attempt, now)
+
+    def _channel_of(self, match: Match) -> Address | None:
+        if (claim := match.spec.claim) is None:
+            return self._world.own_channel
+        if claim.live and claim.id and self._world.has_channels:
+            with suppress(InputError):  # Its token is gone. It plays on, in case that is put back.
+                return self._world.arenas.client(str(match.spec.arena), claim.slot).channel(
+                    claim.number, claim.id
+                )
+        return None
 
     async def _release(self, match: Match) -> None:
         if match.status.attempts:

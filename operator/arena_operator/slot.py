@@ -227,6 +227,8 @@ def _match_for(arena: Arena, slot: str, claimed: ClaimedMatch) -> Match:
 
 
 def _seat_for(bot: Participant) -> Seat:
+    if bot.type.is_remote:
+        return Seat(name=bot.name, id=bot.display_id, type=bot.type)
     return Seat(
         name=bot.name,
         id=bot.display_id,
@@ -236,6 +238,7 @@ def _seat_for(bot: Participant) -> Seat:
         data=Source(arena_bot=bot.bot_id) if bot.uses_data else None,
         save_data=bot.saves_data,
         model_tokens=bot.model_tokens,
+        advised=bot.is_advised or None,
     )
 
 

@@ -18,7 +18,6 @@ from arena_operator.lifecycle import Pause, Step, Wait, WaitInQueue, is_stray
 from arena_operator.ports import ConflictError
 from arena_operator.queueing import Queue
 from arena_operator.reconciler import Reconciler, World
-from arena_operator.relay import Relay
 from arena_operator.retention import Sweeper
 from arena_operator.status import BlockingReason, trouble_in
 
@@ -36,7 +35,6 @@ QUOTA_SECONDS = 1
 @dataclass
 class _Worker:
     match: Match
-    relay: Relay
     seen_at: datetime = field(default_factory=lambda: datetime.now(UTC))
     woken: asyncio.Event = field(default_factory=asyncio.Event)
     is_new: bool = True
@@ -77,7 +75,7 @@ class Supervisor:
     def take_up(self, match: Match) -> None:
         """See the match through, unless that is already being done."""
         if match.name not in self._workers and not match.is_done:
-            worker = self._workers[match.name] = _Worker(match, Relay(self._world))
+            worker = self._workers[match.name] = _Worker(match)
             self._by_slot[_slot_of(match)][match.name] = worker
             self._queue.place(match, worker.seen_at, is_behind=self._behind(match) is not None)
             self._listening = self._listening or asyncio.create_task(self._listen_for_reports())
@@ -246,20 +244,12 @@ class Supervisor:
             worker.renewal.add_done_callback(lambda _: worker.woken.set())
 
     async def _wait_for_news(self, worker: _Worker, step: Step | None) -> None:
-        match = worker.match
-        is_live = (
-            isinstance(step, Wait) and not step.has_report and match.spec.claim and match.spec.claim.live
-        )
-        relay = asyncio.create_task(worker.relay.run(match)) if is_live else None
         try:
-            async with asyncio.timeout(self._patience_seconds(match, step)):
+            async with asyncio.timeout(self._patience_seconds(worker.match, step)):
                 await worker.woken.wait()
             worker.must_reread |= isinstance(step, WaitInQueue)  # It may have waited for days.
         except TimeoutError:
             worker.must_reread = True
-        finally:
-            if relay:
-                relay.cancel()
 
     def _patience_seconds(self, match: Match, step: Step | None) -> float | None:
         match step:

@@ -67,7 +67,9 @@ def _write_gguf(source, file):
         bits = np.frombuffer(stored["data"], np.uint16).astype(np.uint32) << 16  # NumPy has no bfloat16.
         tensor, kind = bits.view(np.float32).reshape(stored["shape"]), None
         if "q_proj" in name or "k_proj" in name:  # llama.cpp rotates neighbours, where the model has halves.
-            tensor = tensor.reshape(-1, 2, head_size // 2, tensor.shape[1]).swapaxes(1, 2).reshape(tensor.shape)
+            tensor = (
+                tensor.reshape(-1, 2, head_size // 2, tensor.shape[1]).swapaxes(1, 2).reshape(tensor.shape)
+            )
         if tensor.ndim == 2:
             tensor = gguf.quantize(tensor, kind := gguf.GGMLQuantizationType.Q8_0)
         writer.add_tensor(names.get_name(name, try_suffixes=[".weight"]), tensor, raw_dtype=kind)
@@ -96,7 +98,18 @@ def running_llama(program, folder):
     port, template = free_port(), folder / "template.jinja"
     template.write_text(TEMPLATE.strip())
     command = [program, "--model", model_file(), "--jinja", "--chat-template-file", template]
-    command += ["--host", "127.0.0.1", "--port", str(port), "--parallel", "1", "--threads", "1", "--seed", "1"]
+    command += [
+        "--host",
+        "127.0.0.1",
+        "--port",
+        str(port),
+        "--parallel",
+        "1",
+        "--threads",
+        "1",
+        "--seed",
+        "1",
+    ]
     url = f"http://127.0.0.1:{port}"
     with (folder / "log").open("w") as log, subprocess.Popen(command, stdout=log, stderr=log) as server:
         try:

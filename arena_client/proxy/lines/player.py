@@ -11,7 +11,7 @@ class Player(Protocol):
     def offence(self) -> Offence | None:
         """Why it is gone, once it is."""
 
-    def tell(self, lines: list[str]) -> None: ...
+    def tell(self, lines: list[str], prompt: str | None = None) -> None: ...
 
     async def ask(self, question: Question, *, is_step: bool) -> Reply:
         """It keeps its own clock, and answers by the question's timeout."""
@@ -21,12 +21,12 @@ class Player(Protocol):
 
 
 class AbsentPlayer:
-    """For a bot that could not be started, in a game that others can play without it."""
+    """For one that could not start or never came, in a game that others can play without it."""
 
     def __init__(self, offence: Offence) -> None:
         self.offence = offence
 
-    def tell(self, lines: list[str]) -> None:
+    def tell(self, lines: list[str], prompt: str | None = None) -> None:
         pass
 
     async def ask(self, question: Question, *, is_step: bool) -> Reply:

@@ -50,6 +50,7 @@ async def play_with_models(
     for bot, models in seats.items():
         budget = models.proxy and models.proxy.budget
         bot.model_use, bot.model_refusal = (budget.use, budget.refusal) if budget else (ModelUse(), None)
+        bot.models = models.proxy.served_models if models.proxy else []
         if bot.model_refusal:
             told = refusals_told(bot.name, bot.model_use, bot.model_refusal)
             context.caveat = context.caveat if told in context.caveat else f"{context.caveat} {told}".lstrip()

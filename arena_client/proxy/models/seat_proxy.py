@@ -16,7 +16,7 @@ from arena_client.proxy.models.gateway_client import NEVER_SENT, GatewayClient
 from arena_client.proxy.models.outage_check import OutageCheck
 from arena_client.proxy.models.refusals import refusal_by
 from arena_client.proxy.models.transcript import KeptReply, Transcript
-from arena_core.verdict import ModelUse, Refusal
+from arena_core.verdict import MAX_MODELS, ModelUse, Refusal
 from model_gateway.calls import Call, body_of, vetted
 from model_gateway.refusals import RefusalError, cut_off, unfinished
 from model_gateway.replies import Meter, is_stream, pieces
@@ -55,6 +55,7 @@ class SeatModelProxy:
     ) -> None:
         """`log` takes lines for the bot's private log."""
         self.budget = budget
+        self.served_models: list[str] = []
         self.outage_check = OutageCheck(gateway_client, self._let_calls_end) if gateway_client else None
         self._gateway_client = gateway_client
         self._log = log
@@ -144,6 +145,8 @@ class SeatModelProxy:
         cost = f"{use.total_tokens} tokens" if use else f"no figures, so {call.most_tokens} tokens"
         self._log(f"{call.model}: status {status}, {cost}, {self.budget.tokens_left} left")
         self._transcript.add(call, status, outcome.reply)
+        if use and use.calls:
+            self.served_models = [*dict.fromkeys([*self.served_models, call.model])][:MAX_MODELS]
         if status != HTTPStatus.FORBIDDEN:
             is_suspect = use is None or status >= HTTPStatus.INTERNAL_SERVER_ERROR
             outage_check.note(call, was_served=bool(use and use.calls), is_suspect=is_suspect)

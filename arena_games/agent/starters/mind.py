@@ -5,8 +5,10 @@ import os
 import sys
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from http import HTTPStatus
 from pathlib import Path
+from threading import get_ident
 
 import game
 import schemas
@@ -15,12 +17,15 @@ from chats import CHATS, CallError, Chat, ChatCompletions, CutShortError, Json, 
 ROUNDS = 5
 MAX_NOTES_CHARACTERS = 1000
 MAX_REJECTIONS = 3
+ADVICE_KEPT = 3
+CHECKPOINT = Path(__file__).with_name("data") / "checkpoint.json"
 LACKS_THE_API = (HTTPStatus.BAD_REQUEST, HTTPStatus.NOT_FOUND, HTTPStatus.METHOD_NOT_ALLOWED)
 
 INSTRUCTIONS = f"""\
 You play the game below as one of its bots, by the strategy that follows its rules. A program talks to
 the game for you. Give each move by calling the tool `play`. You have up to {ROUNDS} rounds for a
-move. Any other tools scan the game, and you may call several in one round. In the last, call `play`."""
+move. Any other tools scan the game, and you may call several in one round. In the last, call `play`.
+If `adviceFromYourAuthor` is given, it outranks the strategy."""
 DEMAND = "This is the last round. Call `play` now."
 SHORTEN = "Your reply reached its limit of length, and is lost. Think less, and call `play`."
 NOTES = {
@@ -46,11 +51,20 @@ class Mind:
         self._prefix = f"{INSTRUCTIONS}\n\n{_read('rules.md')}\n\n# Your strategy\n\n{_read('strategy.md')}"
         self._match = {key: hello[key] for key in ("seat", "seats", "settings") if key in hello}
         self._look = look
-        self._notes = ""
+        self.notes = ""
+        self._advice: list[str] = []
+        if int(os.environ.get("RESTARTS", 0)):
+            with suppress(OSError, ValueError):  # It may have crashed for want of a disk.
+                self.notes, self._advice = json.loads(CHECKPOINT.read_bytes())
+        self._save()  # Over that of an earlier match.
         self._has_heard = False
         self._may_force = True
         self._must_hide_scans = False
         self._rejections = 0
+
+    def advise(self, text: str) -> None:
+        self._advice = [*self._advice, text][-ADVICE_KEPT:]
+        self._save()
 
     def decide(self, deadline: float) -> Json | None:
         """None if the model gives no legal move in time."""
@@ -68,7 +82,8 @@ class Mind:
 
     def _converse(self, turn: Json, deadline: float) -> Json | None:
         chat = self._new_chat(self._model, self._prefix, [PLAY, *SCANS], self._fields)
-        chat.say(_text({**self._match, "yourNotes": self._notes, "turn": game.briefing(turn)}))
+        advice = {"adviceFromYourAuthor": self._advice} if self._advice else {}
+        chat.say(_text({**advice, **self._match, "yourNotes": self.notes, "turn": game.briefing(turn)}))
         for number in range(1, ROUNDS + 1):
             if number == ROUNDS:
                 chat.say(DEMAND)
@@ -99,9 +114,21 @@ class Mind:
         move = schemas.conform(arguments, PLAY.schema, "move")
         notes = move.pop("notes", "")[:MAX_NOTES_CHARACTERS]
         legal = game.legal(move, turn)
-        self._notes = notes
+        self.notes = notes
+        self._save()
         log(f"{_text(legal)} {notes}")
         return legal
+
+    def _save(self) -> None:
+        """In a game that would start us again after a crash."""
+        if int(os.environ.get("RESTARTS_LEFT", 0)):
+            draft = CHECKPOINT.with_suffix(f".{get_ident()}")
+            draft.write_text(_text([self.notes, self._advice]), "utf-8")
+            draft.replace(CHECKPOINT)
+
+    def aside(self, move: Json | None) -> str:
+        """The line that goes ahead of a move that `decide` gave, or of the fallback in its place."""
+        return f"@note {' '.join(self.notes.split())}" if move is not None else "@fallback"
 
     def _scan(self, call: ToolCall) -> str:
         if call.name not in game.SCANS:

@@ -4,6 +4,7 @@ import json
 import math
 import sys
 import time
+from contextlib import suppress
 from queue import Empty, SimpleQueue
 from threading import Thread
 
@@ -29,10 +30,18 @@ class Player:
         if game.TURNS_A_PLAN:
             return self._keep_up(game.TURNS_A_PLAN)
         seconds = min(self._seconds, SHARE_OF_THINKING_TIME * turn.get("thinkingSeconds", math.inf))
-        try:
-            return self._think(seconds).get(timeout=seconds) or game.fallback(turn)
-        except Empty:
-            return game.fallback(turn)
+        move = None
+        with suppress(Empty):
+            move = self._think(seconds).get(timeout=seconds)
+        return self._or_fallback(move)
+
+    def advise(self, text: str) -> None:
+        self._mind.advise(text)
+        self._turns_to_rest = 0
+
+    def _or_fallback(self, move: Json | None) -> Json:
+        print(self._mind.aside(move))
+        return game.fallback(self._turn) if move is None else move
 
     def _keep_up(self, turns_a_plan: int) -> Json:
         """In real time, the game goes on while the model thinks, and its scans see the latest turn."""
@@ -47,7 +56,7 @@ class Player:
         except Empty:
             return {}
         self._thought = None
-        return plan or game.fallback(self._turn)
+        return self._or_fallback(plan)
 
     def _think(self, seconds: float) -> SimpleQueue[Json | None]:
         thought: SimpleQueue[Json | None] = SimpleQueue()
@@ -65,11 +74,14 @@ class Player:
 
 
 def main() -> None:
+    sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # A model's notes may hold anything.
     player = Player(json.loads(input()))
     print("{}", flush=True)
     for message in map(json.loads, sys.stdin):
         if message["type"] == "turn":
             print(json.dumps(player.answer(message)), flush=True)
+        elif message["type"] == "advice":
+            player.advise(message["text"])
         elif "mistake" in message:
             print("Illegal move:", message["mistake"], file=sys.stderr)
 

@@ -214,6 +214,9 @@ class MatchType(Node):
     model_tokens: list[int | None] | None = strawberry.field(
         description="Each seat's own budget for language models, if it has one. Only for the match's client."
     )
+    advised_seats: list[int] = strawberry.field(
+        description="Those whose authors may advise them as they play."
+    )
     claim_id: str | None = strawberry.field(description="Of its latest claim. Only for the match's client.")
     round_id: strawberry.Private[int | None]
 
@@ -249,6 +252,7 @@ class MatchType(Node):
             seed=str(match.seed) if shows_seed else None,
             settings=JSON(match.settings),
             model_tokens=[budgets.model_tokens(seat) for seat in seats] if is_its_client else None,
+            advised_seats=[seat.seat for seat in seats if seat.is_advised],
             claim_id=match.claim_id if match.assigned_to_id == caller.user.pk else None,
         )
 

@@ -30,6 +30,7 @@ class BotAdmin(Admin):
         "data_enabled",
         "zip_is_public",
         "data_is_public",
+        "notes_are_public",
     ]
 
     def view_on_site(self, bot: Bot) -> str:

@@ -82,6 +82,7 @@ class CompetitionAdmin(Admin):
                     "entry_limit",
                     "allowed_races",
                     "allows_own_rivals",
+                    "allows_remote_seats",
                 ]
             },
         ),

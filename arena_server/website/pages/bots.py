@@ -3,9 +3,10 @@
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_safe
 
+from arena_core.bots import BotType
 from arena_server.ladder.standings import standings_of
 from arena_server.models import Bot, User
 from arena_server.reports.bots import achievements_of, entries_of, head_to_head, rating_history
@@ -28,6 +29,8 @@ def bots(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 def bot(request: HttpRequest, pk: int) -> HttpResponse:
+    if person := Bot.objects.filter(pk=pk, type=BotType.PERSON).first():
+        return redirect("user", person.owner_id)
     shown, viewer = visible_bot(request, pk), request.user
     context: dict[str, Any] = _frame(request, shown) | {
         "achievements": achievements_of(shown, viewer)[:12],

@@ -62,6 +62,7 @@ class NewCompetitionForm(SettingsForm):
     deadline = _field_for("deadline", widget=_WHEN, label="Deadline, in UTC")
     final_rounds = _field_for("final_rounds", max_value=_MOST_ROUNDS)
     best_of = _field_for("best_of")
+    allows_remote_seats = _field_for("allows_remote_seats", label="Remote seats")
     field_order = ["name", "game", "format", "seats", "deadline", "final_rounds", "best_of"]
 
     @property
@@ -123,7 +124,9 @@ def overview(request: SignedIn, pk: int) -> HttpResponse:
         "statuses": {
             status: verb for status, verb in SetStatus.VERBS.items() if status != competition.status
         },
-        "own_bots": request.user.bots.filter(game=competition.game_id).order_by("name")[:PAGE_ROWS],
+        "own_bots": request.user.bots.without_people()
+        .filter(game=competition.game_id)
+        .order_by("name")[:PAGE_ROWS],
         "deadline_form": DeadlineForm(initial={"deadline": competition.deadline}),
         "form": form,
         "records": competition.audit_records.select_related("by").order_by("-pk")[:20],

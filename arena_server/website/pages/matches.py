@@ -7,8 +7,10 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
+from arena_core.bots import BotType
 from arena_core.verdict import Fault, Verdict
 from arena_server.ladder.slots import lacks_a_trusted_client
+from arena_server.live.tickets import role_at
 from arena_server.models import Competition, Match, Participation, Round, Switches
 from arena_server.reports.matches import backlog, queued_matches, running_matches
 from arena_server.reports.rounds import progress_of
@@ -88,6 +90,7 @@ def match(request: HttpRequest, pk: int) -> HttpResponse:
             "seat": seat,
             "figures": figures.get(seat.seat),
             "shows_log": seat.shows_log_to(request.user),
+            "role": None if result or seat.bot.type == BotType.REMOTE else role_at(seat, request.user),
         }
         for seat in shown.participations.all()
     ]

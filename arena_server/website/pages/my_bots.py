@@ -34,6 +34,9 @@ class SettingsForm(forms.Form):
     data_enabled = forms.BooleanField(required=False, label=KEEP_DATA, help_text=KEEP_DATA_HINT)
     zip_is_public = forms.BooleanField(required=False, label="Let anyone download its latest Bot Zip")
     data_is_public = forms.BooleanField(required=False, label="Let anyone download its Bot Data")
+    notes_are_public = forms.BooleanField(
+        required=False, label="Let anyone read the notes on its moves", help_text="Of all its finished games."
+    )
 
 
 class DataForm(forms.Form):

@@ -15,6 +15,7 @@ from django.utils.safestring import SafeString
 from arena_core.units import readable_score, readable_size
 from arena_server.models import Bot, BotVersion, Competition, Match, Outcome, Participation, User
 from arena_server.options import Options
+from arena_server.watching.viewers import has_viewer
 from arena_server.website.crests import crest
 from arena_server.website.markup import as_html
 
@@ -84,6 +85,11 @@ def record_links(record: Any, bot_id: int, competition: Competition) -> SafeStri
 def named_bot(pk: int, name: str, competition: int | None = None) -> SafeString:
     path = _within(reverse("bot", args=[pk]), competition)
     return format_html('<a class="bot" href="{}">{}<span>{}</span></a>', path, crest(name), name)
+
+
+@register.filter
+def can_be_played(bot: Bot) -> bool:
+    return not bot.is_remote and has_viewer(bot.game.name)
 
 
 @register.filter

@@ -17,7 +17,7 @@ from arena_core.verdict import Fault, Reason, Verdict
 from arena_games.catalog import GameFolder
 from arenactl.authors.engines.sparring import Bout, Seat, babbling, gone, scripted, silent, spar
 from arenactl.authors.entrants import Entrant
-from arenactl.authors.play import play_one
+from arenactl.authors.one_match import play_one
 from arenactl.authors.where import Where
 
 Scripts = Mapping[SeatNumber, list[str]]

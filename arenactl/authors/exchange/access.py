@@ -11,9 +11,13 @@ Connect = Callable[[], aclosing[AuthorApi]]
 
 
 def connect(url: str) -> aclosing[AuthorApi]:
+    return aclosing(AuthorApi(url, own_token()))
+
+
+def own_token() -> str:
     if (token := read_settings().token) is None:
         raise InputError("NoToken", "There is no token. Set ARENA_TOKEN to your API token on that arena.")
-    return aclosing(AuthorApi(url, token.get_secret_value()))
+    return token.get_secret_value()
 
 
 def unknown(kind: str, reference: str) -> InputError:

@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 
+from arena_core.channel import Address
 from arena_core.resources.match import Match, MatchSpec
 from arena_core.resources.meta import ObjectMeta
 from arena_core.units import byte_count
@@ -19,7 +20,11 @@ from arenactl.settings import read_settings
 
 @asynccontextmanager
 async def local_venue(
-    game: GameFolder, where: Where, listener: Listener, on_step: Callable[[str, int], None]
+    game: GameFolder,
+    where: Where,
+    listener: Listener,
+    on_step: Callable[[str, int], None],
+    channel: Address | None,
 ) -> AsyncIterator[Venue]:
     async with AsyncExitStack() as stack:
         runtime = await stack.enter_async_context(local_runtime(game, where, say=say, on_step=on_step))
@@ -34,6 +39,7 @@ async def local_venue(
                 listener=listener,
                 providers=runtime.providers,
                 images=runtime.images,
+                own_channel=channel,
                 is_durable=False,  # Nothing resumes from it, and a wait for the disk stops every game.
             )
         )

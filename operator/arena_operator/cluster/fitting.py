@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 
 from kubernetes.utils import parse_quantity
 
-from arena_client.proxy.pod_layout import GAME, PROXY, bot_containers
+from arena_client.proxy.pod_layout import GAME, PROXY, bot_container
 from arena_core.resources.game import Allowance, GameSpec
-from arena_core.seats import MAX_SEATS
+from arena_core.seats import MAX_SEATS, seat_numbers
 from arena_core.units import byte_count, readable_size
 from arena_operator.cluster.job import HEADROOM_BYTES, VOLUME_PER_DISK
 from arena_operator.cluster.merge import merged
@@ -33,7 +33,7 @@ _OTHER_DISK_BYTES = 512 * _MIB
 _TOKEN_REQUEST_BYTES = {"memory": 256 * _MIB, _DISK: 64 * _MIB}
 # Our services and the other matches have to fit in a quota too.
 _SHARE_OF_A_QUOTA = 0.5
-_ROLES = {PROXY: None, GAME: "engine", **dict.fromkeys(bot_containers(MAX_SEATS), "bot")}
+_ROLES = {PROXY: None, GAME: "engine", **dict.fromkeys(map(bot_container, seat_numbers(MAX_SEATS)), "bot")}
 
 
 @dataclass(frozen=True)

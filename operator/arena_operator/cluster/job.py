@@ -1,5 +1,6 @@
 """The Job and the Secret of one attempt, as pure functions."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 
 from arena_client.proxy.pod_layout import (
@@ -26,6 +27,7 @@ from arena_core.attempt import Assignment
 from arena_core.resources.game import Allowance, GameSpec
 from arena_core.resources.match import FixedImage, Match, Seat
 from arena_core.resources.meta import API_VERSION
+from arena_core.seats import SeatNumber
 from arena_core.units import byte_count, seconds
 from arena_operator import launcher, launcher_python
 from arena_operator.cluster.labels import MATCH_LABEL, labels_of
@@ -90,7 +92,7 @@ def job_for(match: Match, attempt: int, game: GameSpec, installation: Installati
         "metadata": merged({"labels": _labels(match), "annotations": _DO_NOT_DISRUPT}, _NO_MESH),
         "spec": _pod(match, attempt, game, installation),
     }
-    template = merged(ours, _for_seats(game.pod_template, len(match.spec.seats)))
+    template = merged(ours, _for_seats(game.pod_template, bot_containers(match.spec.seats)))
     template["spec"] = on_its_architecture(
         template["spec"], match, installation.image, installation.architecture
     )
@@ -110,11 +112,11 @@ def job_for(match: Match, attempt: int, game: GameSpec, installation: Installati
     }
 
 
-def _for_seats(patch: Json, seat_count: int) -> Json:
-    """What it says of a seat that this match does not have would become a container of its own."""
+def _for_seats(patch: Json, seats: Container[SeatNumber]) -> Json:
+    """What it says of a seat that has no container in this match would become a container of its own."""
 
     def is_absent(container: Json) -> bool:
-        return (seat_in(str(container.get("name"))) or 0) > seat_count
+        return (seat := seat_in(str(container.get("name")))) is not None and seat not in seats
 
     match patch:
         case {"spec": {"containers": list(containers)} as spec} if any(map(is_absent, containers)):
@@ -175,8 +177,8 @@ def _labels(match: Match) -> dict[str, str]:
 
 def _pod(match: Match, attempt: int, game: GameSpec, installation: Installation) -> Json:
     limits = game.limits
-    bots = dict(zip(bot_containers(len(match.spec.seats)), match.spec.seats, strict=True))
-    allowances = {GAME: limits.engine, **dict.fromkeys(bots, limits.bot)}
+    bots, images = bot_containers(match.spec.seats), _images_of(match)
+    allowances = {GAME: limits.engine, **dict.fromkeys(bots.values(), limits.bot)}
     volumes: list[Json] = [
         {"name": "scratch", "emptyDir": {}},
         {"name": "assignment", "secret": {"secretName": job_name(match, attempt)}},
@@ -196,8 +198,8 @@ def _pod(match: Match, attempt: int, game: GameSpec, installation: Installation)
         _proxy(installation.image, list(allowances)),
         _launched(GAME, engine_image, game, limits.engine, {GAME_FOLDER_INSIDE: FILES}),
         *(
-            _bot(name, seat, image, game, installation)
-            for (name, seat), image in zip(bots.items(), _images_of(match), strict=True)
+            _bot(name, match.spec.seats[seat - 1], images[seat - 1], game, installation)
+            for seat, name in bots.items()
         ),
     ]
     return {

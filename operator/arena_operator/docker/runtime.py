@@ -44,6 +44,8 @@ _STORE = _ROOT / "store"
 
 
 class DockerRuntime(TaskRuntime):
+    has_channels = False
+
     def __init__(
         self,
         folder: Path,

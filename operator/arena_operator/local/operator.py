@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from filelock import FileLock, Timeout
 
 from arena_core.bots import BotType
+from arena_core.channel import Address
 from arena_core.errors import InputError
 from arena_core.resources.arena import Arena, SlotStatus
 from arena_core.resources.game import GameSpec
@@ -93,6 +94,7 @@ async def local_operator(
     bot_types: Sequence[BotType] = ZIPPED_TYPES,
     images: Images | None = None,
     is_durable: bool = True,
+    own_channel: Address | None = None,
 ) -> AsyncIterator[LocalOperator]:
     """All state is in `folder`. After the slots are added, `supervisor.resync()` resumes what is there."""
     folder = folder.resolve()
@@ -122,6 +124,8 @@ async def local_operator(
             gateway_url=gateway_url,
             bot_types=lambda _: list(bot_types),
             images=images or NoImages(),
+            has_channels=runtime.has_channels,
+            own_channel=own_channel,
         )
         operator: LocalOperator = LocalOperator(world, cache, clients)
         stack.push_async_callback(operator.supervisor.aclose)

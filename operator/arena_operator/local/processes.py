@@ -90,11 +90,12 @@ class ProcessRuntime(TaskRuntime):
 
         game = await place(GAME, self._start_engines_launcher, inputs.map)
         for_a_bot = partial(self._start_bots_launcher, game=inputs.game)
-        names = bot_containers(len(assignment.seats))
-        seats = [
-            await place(name, for_a_bot, seat.to_json(), files.to_json())
-            for name, seat, files in zip(names, assignment.seats, inputs.seats, strict=True)
-        ]
+        seats = {
+            seat: await place(
+                name, for_a_bot, assignment.seats[seat - 1].to_json(), inputs.seats[seat - 1].to_json()
+            )
+            for seat, name in bot_containers(assignment.seats).items()
+        }
         unpacked, obstacle = self._unpacked_bots, self._sandbox.obstacle
         return Workspace(
             root,

@@ -29,6 +29,8 @@ _WAITING_FOR_ROOM = AttemptStatus(
 
 
 class TaskRuntime(ABC):
+    has_channels = True
+
     def __init__(self, folder: Path, on_end: Callable[[str], None]) -> None:
         """`folder` is ours alone, so what a killed run has left there goes."""
         remove_folder(folder)

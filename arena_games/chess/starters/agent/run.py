@@ -1,5 +1,6 @@
 """Speaks UCI, the protocol of chess engines, and answers in time however slow the model is."""
 
+import json
 import sys
 import time
 from contextlib import suppress
@@ -34,7 +35,7 @@ def seconds_for(words: list[str], turn: Json) -> float:
 class Player:
     def __init__(self) -> None:
         self.chess960 = False
-        self._mind = Mind({}, look=lambda: self._turn)
+        self.mind = Mind({}, look=lambda: self._turn)
         self._thought: SimpleQueue[Json | None] = SimpleQueue()
         self.set_position(["startpos"])
 
@@ -52,7 +53,7 @@ class Player:
         def think() -> None:
             move = None
             try:
-                move = self._mind.decide(deadline)
+                move = self.mind.decide(deadline)
             finally:
                 thought.put(move)
 
@@ -60,7 +61,7 @@ class Player:
             move = None
             with suppress(Empty):
                 move = thought.get(timeout=seconds)
-            say(f"bestmove {(move or game.fallback(turn))['move']}")
+            say(f"{self.mind.aside(move)}\nbestmove {(move or game.fallback(turn))['move']}")
 
         if seconds < LEAST_SECONDS:
             log(HURRIED)
@@ -78,6 +79,7 @@ def say(line: str) -> None:
 
 
 def main() -> None:
+    sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # A model's notes may hold anything.
     player = Player()
     for line in sys.stdin:
         match line.split():
@@ -93,6 +95,8 @@ def main() -> None:
                 player.go(words)
             case ["stop"]:
                 player.stop()
+            case ['{"type":', '"advice",', *_]:
+                player.mind.advise(json.loads(line)["text"])
             case ["quit"]:
                 break
     player.stop()

@@ -1,7 +1,8 @@
 // Drives a game's viewer, which sits in a sandbox and only draws. docs/reference/games.md has their messages.
 
-const POLL_MS = 600;
-const QUEUED_POLL_MS = 1500;
+// Where no WebSocket gets through, this is how often we ask instead.
+const RETRY_MS = 1000;
+const REPORT_MS = 2000;
 const STEP_MS = 500;
 const FRAME_MS = 20;
 const MAX_MARKS = 2000;
@@ -21,6 +22,23 @@ export async function fetchPatiently(url, read = (response) => response.json()) 
   }
 }
 
+// A socket's messages until it closes, with null for each silent while.
+async function* pushed(path) {
+  const socket = new WebSocket(new URL(path, location.href.replace(/^http/, "ws"))), waiting = [], pause = sleep(RETRY_MS);
+  let wake;
+  socket.onmessage = ({ data }) => (waiting.push(JSON.parse(data)), wake?.());
+  socket.onclose = () => wake?.();
+  try {
+    while (waiting.length || socket.readyState !== WebSocket.CLOSED) {
+      if (!waiting.length) await Promise.race([new Promise((resolve) => (wake = resolve)), sleep(REPORT_MS)]);
+      yield waiting.shift() ?? null;
+    }
+    await pause;
+  } finally {
+    socket.close();
+  }
+}
+
 class Player {
   step = 0;
   length = 0;
@@ -30,6 +48,8 @@ class Player {
   // Set while the view is behind a game that it has followed live, even once that game is over.
   isCatchingUp = false;
   #onLength = () => {};
+  #notes = null;
+  #gameSteps = null;
 
   constructor(root) {
     this.root = root;
@@ -61,6 +81,7 @@ class Player {
         this.length = Math.max(data.steps, 0);
         this.#msAStep = data.stepSeconds > 0 ? 1000 * data.stepSeconds : STEP_MS;
         this.#offerJumps(Array.isArray(data.marks) ? data.marks.slice(0, MAX_MARKS) : []);
+        this.#gameSteps = Array.isArray(data.gameSteps) ? data.gameSteps : null;
         this.#onLength();
       }
     });
@@ -70,21 +91,29 @@ class Player {
   // Follows a match to its end, and gives its last state. If `onState` gives false, it stops there.
   async watch(source, onState = () => {}) {
     let frames = [], attempt = 0, state;
-    this.length = 0;
-    this.seek(0);
-    while ((state = await fetchPatiently(`${source}?attempt=${attempt}&frames=${frames.length}`))) {
-      if (onState(state) === false) return null;
-      if (state.status === "Finished") return await this.#showReplay(state, frames.length > 0);
+    const take = async (news) => {
       const wasLive = frames.length > 0;
-      attempt = state.attempt;
-      frames = frames.slice(0, state.first).concat(state.frames);
-      if (state.frames.length && state.viewer) {
+      attempt = news.attempt;
+      frames = frames.slice(0, news.first).concat(news.frames);
+      if (news.frames.length && state.viewer) {
         await this.#load(state, { frames });
         if (!wasLive) this.seek(this.length, true);
       }
       this.root.toggleAttribute("data-live", frames.length > 0);
       this.#note(frames.length ? "Live" : state.status === "Queued" ? "Waiting for its turn." : "Being played.");
-      await sleep(state.status === "Queued" ? QUEUED_POLL_MS : POLL_MS);
+    };
+    this.length = 0;
+    this.#notes = null;
+    this.seek(0);
+    while ((state = await fetchPatiently(`${source}?attempt=${attempt}&frames=${frames.length}`))) {
+      if (onState(state) === false) return null;
+      if (state.status === "Finished") return await this.#showReplay(state, frames.length > 0);
+      await take(state);
+      for await (const news of pushed(state.socket)) {
+        const known = news ?? { attempt, first: frames.length, frames: [] };
+        if (onState({ ...state, ...known }) === false) return null;
+        await take(known);
+      }
     }
     return null;
   }
@@ -98,6 +127,18 @@ class Player {
     this.jumps.selectedIndex = [...this.jumps.options].findLastIndex(({ value }) => value <= this.step);
     this.root.querySelector(".player-position").textContent = `${this.step} / ${this.length}`;
     this.root.querySelector("[data-do=play]").setAttribute("aria-pressed", isPlaying);
+    this.#showNotes();
+  }
+
+  // Each seat's latest note and advice. Unless a viewer says otherwise, its last step is the game's last.
+  #showNotes() {
+    const list = this.root.querySelector(".player-notes"), { steps, seats = [], names } = this.#notes ?? {};
+    const reached = this.#gameSteps?.[this.step] ?? this.step - (this.length - steps);
+    const texts = seats.flatMap((notes, seat) => [true, false].flatMap((isAdvice) => {
+      const note = notes.findLast((each) => each.step <= reached && Boolean(each.isAdvice) === isAdvice);
+      return note ? `${names[seat]}${isAdvice ? " was advised" : ""} at step ${note.step}${note.text ? `: ${note.text}` : "."}` : [];
+    }));
+    list.replaceChildren(...texts.map((textContent) => Object.assign(document.createElement("li"), { textContent })));
   }
 
   #offerJumps(marks) {
@@ -107,6 +148,7 @@ class Player {
 
   async #showReplay(state, wasLive) {
     const replay = state.viewer && state.replay && (await fetchPatiently(state.replay, (response) => response.text()));
+    if (state.notes) this.#notes = { ...(await fetchPatiently(state.notes)), names: state.names };
     if (replay) await this.#load(state, { replay });
     this.root.toggleAttribute("data-live", false);
     this.isCatchingUp = wasLive && this.isPlaying;

@@ -1,0 +1,1 @@
+"""Takes a seat from elsewhere: finds one in a room, and holds its socket."""

@@ -1,0 +1,1 @@
+"""The arena's WebSockets: each match's channel, its viewers and its seats."""

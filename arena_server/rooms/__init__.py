@@ -1,0 +1,1 @@
+"""Rooms, in which people, remote bots and bots meet for one match."""
