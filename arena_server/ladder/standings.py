@@ -38,7 +38,7 @@ def standings_of(competition: Competition, only: Collection[int] | None = None) 
 @Prepared
 def _entries(prefix: str, **which: object) -> QuerySet[Entry, Any]:
     """An author's page asks this of every competition that they were in."""
-    return Entry.objects.filter(**which).values(
+    entries: QuerySet[Entry, Any] = Entry.objects.filter(**which).values(
         *("bot_id", "elo", "division", "in_placements", "is_active", "is_baseline", "place", "seed"),
         "is_disqualified",
         *(f"{prefix}{tally}" for tally in ("wins", "ties", "losses", "score", "misses")),
@@ -48,6 +48,7 @@ def _entries(prefix: str, **which: object) -> QuerySet[Entry, Any]:
         team_name=F("team__name"),
         version=F("frozen_version__number"),
     )
+    return entries
 
 
 def _rows(competition: Competition, only: Collection[int] | None) -> list[Row]:
