@@ -8,23 +8,22 @@ from aiohttp import web
 from aiohttp.test_utils import RawTestServer
 
 from arena_client.api.client import ArenaApi
-from arena_core.attempt import Frames
 from caching_server.client import CacheClient
 
 CLIENTS = {
-    "arena": (ArenaApi, lambda arena: arena.show(1, 1, Frames(first=0, frames=["e2e4"]))),
-    "cache": (CacheClient, lambda cache: cache.frames("owner", 1, 1)),
+    "arena": (ArenaApi, lambda arena: arena.renew(1, "claim")),
+    "cache": (CacheClient, lambda cache: cache.release("owner")),
 }
 
 
-async def say_nothing(request):
-    return web.Response(status=204)
+async def agree(request):
+    return web.json_response({"data": {"renewClaim": {"isWanted": True, "renewInSeconds": 20}}})
 
 
 @pytest.mark.parametrize(("client_at", "ask"), CLIENTS.values(), ids=CLIENTS)
 async def test_a_request_that_is_cancelled_at_any_moment_leaves_no_connection_behind(client_at, ask):
     async with (
-        RawTestServer(say_nothing) as server,
+        RawTestServer(agree) as server,
         aclosing(client_at(str(server.make_url("")), "secret")) as client,
     ):
         cancelled = []

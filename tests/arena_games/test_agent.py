@@ -28,6 +28,7 @@ SCANS = [
     f"scan_{name}"
     for name in ("self", "opponent", "terrain", "wind", "projectiles", "jars", "events", "shots")
 ]
+APIS = [("anthropic", None), ("openai", None), ("openai", {"api": "chat"}), ("gemini", None)]
 PLAN = {"notes": "They hide.", "plan": [{"do": "fire", "cell": [3, 4.0], "mass": None}], "repeat": True}
 
 
@@ -41,22 +42,30 @@ def provider():
 def start(provider, tmp_path):
     """Gives the agent's way to answer its game's present turn, with a move that the referee accepts."""
 
-    def start(game, api="anthropic"):
+    def start(game, api="anthropic", choice=None, **variables):
         for name, content in agent_files(find_game(game.name), Recipe(api, "small", STRATEGY)).items():
             (tmp_path / name).write_bytes(content)
+        (tmp_path / "data").mkdir(exist_ok=True)
+        if choice:
+            (tmp_path / "agent.json").write_text(json.dumps({"provider": api, "model": "small", **choice}))
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         command = [sys.executable, "-S", tmp_path / "run.py"]
-        agent = stack.enter_context(subprocess.Popen(command, env=provider.environment, **pipes))
+        agent = stack.enter_context(subprocess.Popen(command, env=provider.environment | variables, **pipes))
 
         def exchange(line):
             print(line, file=agent.stdin, flush=True)
-            return agent.stdout.readline()
+            while (reply := agent.stdout.readline()).startswith("@"):
+                answer.asides.append(reply.rstrip())
+            return reply
 
-        def answer(thinking_seconds=None):
+        def answer(thinking_seconds=None, advice=None):
+            if advice:
+                print(json.dumps({"type": "advice", "text": advice}), file=agent.stdin)
             line = exchange(turn(game, 1, thinking_seconds))
             read_move(game, 1, line)
             return json.loads(line)
 
+        answer.asides = []
         assert exchange(hello(game, 1)) == "{}\n"
         return answer
 
@@ -66,38 +75,46 @@ def start(provider, tmp_path):
 
 def prefix_of(request):
     body = request.body
-    return json.dumps(body.get("system") or body.get("systemInstruction") or body["messages"][0])
+    own_field = body.get("system") or body.get("systemInstruction") or body.get("instructions")
+    return json.dumps(own_field or body["messages"][0])
 
 
-def offers_scans(request):
-    return "scan_self" in json.dumps(request.body["tools"])
+def is_last_round(request):
+    return "This is the last round" in json.dumps(request.body)
 
 
 def scanning_while_it_can(request):
-    return Reply(calls=[(name, {}) for name in SCANS] if offers_scans(request) else [("play", PLAN)])
+    return Reply(calls=[("play", PLAN)] if is_last_round(request) else [(name, {}) for name in SCANS])
 
 
-@pytest.mark.parametrize("api", ["anthropic", "openai", "gemini"])
-def test_it_scans_for_four_rounds_and_must_then_plan_and_its_prefix_never_changes(start, provider, api):
+def folding(request):
+    return Reply(calls=[("play", {"action": "fold", "notes": "Weak\nhand."})])
+
+
+@pytest.mark.parametrize(("api", "choice"), APIS)
+def test_it_scans_for_four_rounds_and_must_then_plan_and_its_prefix_and_tools_never_change(
+    start, provider, api, choice
+):
     provider.script = scanning_while_it_can
     game = new_game(MissileCombat, moveSeconds=100)
-    answer, plans = start(game, api), []
+    answer, plans = start(game, api, choice), []
     while len(plans) < 2:
         plans += filter(None, [answer()])
         game.play({})
 
     assert plans == [{"plan": [{"do": "fire", "at": [3, 4]}], "repeat": True}] * 2
     requests = provider.requests
-    assert [offers_scans(request) for request in requests] == [True, True, True, True, False] * 2
+    assert [is_last_round(request) for request in requests] == [False, False, False, False, True] * 2
+    assert requests[0].path.endswith("/responses") == (api == "openai" and not choice)
     last = requests[4].body
     assert '"play"' in json.dumps(last.get("tool_choice") or last["toolConfig"])
-    assert "changesAt" in json.dumps(last.get("contents") or last["messages"][1:])
+    assert "changesAt" in json.dumps(last.get("contents") or last.get("input") or last["messages"][1:])
     assert "They hide." in json.dumps(requests[5].body)
 
     [prefix] = set(map(prefix_of, requests))
     assert all(words in prefix for words in (STRATEGY, "# Missile Combat"))
     assert ('"cache_control": {"type": "ephemeral"}' in prefix) == (api == "anthropic")
-    assert len({json.dumps(request.body["tools"]) for request in requests}) == 2
+    assert len({json.dumps(request.body["tools"]) for request in requests}) == 1
     for request in requests:
         assert vetted("POST", request.path, json.dumps(request.body).encode()).model == "small"
 
@@ -149,6 +166,55 @@ def test_a_model_that_cannot_be_forced_is_asked(start, provider):
     played = Reply(calls=[("play", {"action": "fold"})])
     provider.script = lambda request: played if request.body["tool_choice"]["type"] == "auto" else Reply(400)
     assert start(new_game(Poker, moveSeconds=100))() == {"action": "fold"}
+
+
+@pytest.mark.parametrize(("api", "choice"), APIS)
+def test_after_a_reply_that_is_too_long_it_asks_for_a_shorter_one_and_says_so(
+    start, provider, capfd, api, choice
+):
+    provider.script = lambda request: folding(request) if provider.requests[1:] else Reply(is_too_long=True)
+    assert start(new_game(Poker, moveSeconds=100), api, choice)() == {"action": "fold"}
+    assert "Think less" in json.dumps(provider.requests[1].body)
+    assert "Asking for a shorter one" in capfd.readouterr().err
+
+
+def test_a_server_without_responses_is_asked_for_chat_completions(start, provider):
+    provider.script = lambda request: Reply(404) if "responses" in request.path else folding(request)
+    answer = start(new_game(Poker, moveSeconds=100), "openai", {"fields": {"top_k": 5}})
+
+    assert [answer(), answer()] == [{"action": "fold"}] * 2
+    assert [each.path for each in provider.requests] == ["/v1/responses", *["/v1/chat/completions"] * 2]
+    assert (provider.requests[-1].body["tool_choice"], provider.requests[-1].body["top_k"]) == ("required", 5)
+
+
+def test_it_notes_why_it_moves_and_admits_a_fallback(start, provider):
+    provider.script = lambda request: Reply(402) if provider.requests[1:] else folding(request)
+    answer = start(new_game(Poker, moveSeconds=100))
+    answer(), answer()
+    assert answer.asides == ["@note Weak hand.", "@fallback"]
+
+
+def test_advice_goes_ahead_of_its_next_plan_and_leaves_the_prefix_alone(start, provider):
+    provider.script = folding
+    answer = start(new_game(Poker, moveSeconds=100))
+    answer(), answer(advice="Bluff more.")
+
+    before, after = (request.body["messages"][0]["content"] for request in provider.requests)
+    assert "Bluff" not in before
+    assert after.startswith('{"adviceFromYourAuthor":["Bluff more."]')
+    assert len(set(map(prefix_of, provider.requests))) == 1
+
+
+def test_it_resumes_its_notes_after_a_restart_and_not_in_another_match(start, provider):
+    provider.script = folding
+    game = new_game(Poker, moveSeconds=100)
+    start(game, RESTARTS="0", RESTARTS_LEFT="1")(advice="Bluff more.")
+    start(game, RESTARTS="1", RESTARTS_LEFT="0")()
+    start(game, RESTARTS="0", RESTARTS_LEFT="1")()
+
+    _, resumed, fresh = (json.loads(request.body["messages"][0]["content"]) for request in provider.requests)
+    assert (resumed["yourNotes"], resumed["adviceFromYourAuthor"]) == ("Weak\nhand.", ["Bluff more."])
+    assert (fresh["yourNotes"], "adviceFromYourAuthor" in fresh) == ("", False)
 
 
 @pytest.mark.slow

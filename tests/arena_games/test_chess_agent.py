@@ -33,7 +33,7 @@ def ask(provider, tmp_path):
 
         def ask(*lines):
             print(*lines, sep="\n", file=agent.stdin, flush=True)
-            return agent.stdout.readline().strip()
+            return next(line for line in agent.stdout if not line.startswith("@")).strip()
 
         yield ask
 
@@ -53,6 +53,12 @@ def test_the_model_sees_the_position_and_what_is_no_legal_move_is_sent_back(ask,
     assert (turn["youPlay"], turn["movesSoFar"], len(turn["legal"])) == ("black", "1. e4", 20)
     assert json.dumps(provider.requests[3].body["messages"]).count("Error: ") == 3
     assert ask("position startpos moves e2e4 b8a6 d2d4", "go depth 1") == "bestmove h7h5"
+
+
+def test_advice_reaches_the_model(ask, provider):
+    playing(provider, "e4")
+    assert ask(json.dumps({"type": "advice", "text": "Open the centre."}), LONG_CLOCK) == "bestmove e2e4"
+    assert "Open the centre." in json.dumps(provider.requests[0].body["messages"])
 
 
 def test_it_castles_in_the_form_that_the_variant_takes(ask, provider):

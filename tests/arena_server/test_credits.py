@@ -102,6 +102,19 @@ def test_the_client_hears_the_budgets(rivals, client):
     assert client.data(query, id=global_id("MatchType", number))["node"] == {"modelTokens": [750, 750]}
 
 
+def test_a_bot_that_uses_no_model_holds_none_of_the_credits_that_an_agent_needs(rivals, referee):
+    Bot.objects.filter(name="A").update(uses_models=True)
+    playing.request_matches(user("bob"), [Bot.objects.get(name="A"), Bot.objects.get(name="B")])
+    assert budgets_of(referee.claim()) == {"A": 300, "B": 0}
+
+
+def test_a_version_that_has_twice_left_its_budget_unused_holds_no_more(rivals, referee):
+    add_competition("Cup", "AB")
+    for _ in range(2):
+        finish(referee, referee.claim(), B=1)
+    assert budgets_of(referee.claim()) == {"A": 0, "B": 298}
+
+
 def test_a_match_that_the_platform_lost_is_refunded_and_a_crash_is_not(rivals, referee):
     add_competition("Cup", "AB", round_limit=2)
 

@@ -76,6 +76,7 @@ def test_nothing_but_frames_is_shown_until_the_end_and_then_the_replay_takes_ove
         "attempt",
         "first",
         "frames",
+        "socket",
     }
     assert arena.http.get("/watch/playlist").json() == {"matches": [f"/watch/matches/{match['databaseId']}"]}
     client.finish(match, replayFile=b"with the hidden cards")

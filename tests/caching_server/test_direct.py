@@ -1,9 +1,8 @@
-import asyncio
 from contextlib import aclosing
 
 import pytest
 
-from arena_core.attempt import Frames, Report
+from arena_core.attempt import Report
 from arena_core.errors import InputError, OutageError
 from arena_core.verdict import Reason, Verdict
 from caching_server.direct import DirectCache
@@ -48,10 +47,3 @@ async def test_a_damaged_file_is_not_handed_out(direct, tmp_path):
     with pytest.raises(OutageError, match="damaged"):
         await direct.download(digest, tmp_path / "copy")
     assert not (tmp_path / "copy").exists()
-
-
-async def test_frames_are_awaited_and_are_no_report(direct):
-    waiting, frames = asyncio.create_task(direct.frames("match", 1, 1)), Frames(first=0, frames=["e4"])
-    await asyncio.sleep(0)
-    await direct.add_frames("match", 1, 1, frames)
-    assert (await waiting, await direct.report("match", 1)) == (frames, None)

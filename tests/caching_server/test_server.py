@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 import httpx
 import pytest
 
-from arena_core.attempt import Frames, Report
+from arena_core.attempt import Report
 from arena_core.errors import InputError, OutageError
 from arena_core.verdict import Reason, Verdict
 from caching_server.messages import Wanted
@@ -150,7 +150,6 @@ async def test_all_who_listen_hear_of_each_report_and_a_ticket_may_not(cache):
         await cache.client.add_report("first", attempt, TIE)
         if all(heard):
             break
-    await cache.client.add_frames("live", 1, 1, Frames(first=0, frames=[]))
     await cache.client.add_report("second", 1, WIN)
     await soon(lambda: all(owners[-1] == "second" for owners in heard))
     assert {*heard[0], *heard[1]} == {"first", "second"}
@@ -158,11 +157,6 @@ async def test_all_who_listen_hear_of_each_report_and_a_ticket_may_not(cache):
         task.cancel()
     with pytest.raises(OutageError, match="refused"):
         await cache.client_with(ticket()).listen(print)
-
-
-async def test_a_wait_for_frames_is_bounded(cache, monkeypatch):
-    monkeypatch.setattr("caching_server.server.REPORT_WAIT_SECONDS", 0.01)
-    assert await cache.client.frames("match", 1, 1) is None
 
 
 async def test_a_cache_that_is_down_is_an_outage(cache):

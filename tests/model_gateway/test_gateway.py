@@ -10,9 +10,11 @@ from arena_client.proxy.models.budget import Budget
 from arena_core.errors import InputError
 from arenactl.providers import read_providers
 from model_gateway.calls import vetted
-from model_gateway.providers import listed_providers, provider_of
+from model_gateway.providers import ambient_providers, listed_providers, provider_of
 from model_gateway.refusals import RefusalError
+from model_gateway.server import running_gateway
 
+from tests.support.cache import KEY as CACHE_KEY
 from tests.support.cache import ticket
 from tests.support.models import signed_pass, use_of
 from tests.support.providers import KEY, Reply, environment_for
@@ -111,3 +113,27 @@ def test_a_key_in_the_environment_serves_strangers_only_once_models_are_named(mo
     assert (len(read_providers(for_strangers=False)), read_providers(for_strangers=True)) == (3, [])
     monkeypatch.setenv("ARENA_GATEWAY_MODELS", "small, big-*")
     assert read_providers(for_strangers=True)[0].models == ["small", "big-*"]
+
+
+async def test_a_providers_owner_allows_fields_and_sets_headers(provider):
+    entry = {"api": "openai", "url": f"{provider.url}/v1", "keyVariable": "ITS_KEY"}
+    own = {"models": ["small"], "fields": ["top_k"], "headers": {"x-workspace": "ours"}}
+    providers = listed_providers({"own": entry | own, "plain": entry | {"models": ["big"]}}, {"ITS_KEY": KEY})
+    async with running_gateway(providers, key=CACHE_KEY) as url, httpx.AsyncClient(trust_env=False) as client:
+
+        async def status_with(**fields):
+            headers = {"Authorization": f"Bearer {signed_pass()}"}
+            return (
+                await client.post(f"{url}/v1/chat/completions", json=PLAIN | fields, headers=headers)
+            ).status_code
+
+        assert await status_with(top_k=5) == 200
+        assert [await status_with(min_p=0.1), await status_with(top_k=5, model="big")] == [400, 400]
+    [request] = provider.requests
+    assert (request.body["top_k"], request.headers["x-workspace"]) == (5, "ours")
+
+
+def test_headers_are_also_read_as_anthropics_sdk_reads_them():
+    variables = {"ANTHROPIC_API_KEY": KEY, "ANTHROPIC_CUSTOM_HEADERS": "anthropic-workspace-id: wrkspc_1"}
+    [provider] = ambient_providers(["*"], variables)
+    assert provider.headers["Anthropic-Workspace-Id"] == "wrkspc_1"

@@ -9,7 +9,7 @@ from arena_client.proxy.models import gateway_client
 from tests.support.command_line import free_port
 from tests.support.confinement import EVERYTHING, on_every_machine, outcomes, probing
 from tests.support.models import calling, found_by, play_through, use_of
-from tests.support.providers import KEY, Reply
+from tests.support.providers import KEY, TEXT, Reply
 from tests.support.proxy import Bot
 
 pytestmark = pytest.mark.slow
@@ -145,7 +145,13 @@ async def test_the_verdict_counts_refused_calls_and_says_why(
 
 @pytest.mark.parametrize(
     ("status", "words"),
-    [(400, "You have reached your specified API usage limits."), (429, "enforced_spend_limit_reached")],
+    [
+        (400, "You have reached your specified API usage limits."),
+        (429, "enforced_spend_limit_reached"),
+        (429, "Your prepayment credits are depleted."),
+        (402, "Your prepayment credits are depleted."),
+        (400, "This key needs the header anthropic-workspace-id."),
+    ],
 )
 async def test_a_provider_at_its_spending_cap_is_the_platforms_fault(play, provider, status, words):
     provider.script = lambda request: Reply(status, message=words)
@@ -156,3 +162,14 @@ async def test_without_a_gateway_a_bot_is_refused_and_the_verdict_says_so(matche
     played = await play_through(None, matches, calling("answer(1)\ntell(call())\nsys.exit(1)"))
     assert (found_by(played), played.outcome) == (403, ITS_OWN_LOSS)
     assert "no model gateway" in played.verdict.message
+
+
+async def test_prompts_and_replies_are_in_the_seats_own_log_alone(play):
+    played = await play(calling("call(system='Rules. ' * 50), call(system='Rules. ' * 50)\nanswer()"))
+    asked, answered, asked_again, _ = played.logs(1)["prompts.log"].splitlines()
+
+    assert ("Rules." in asked, "Move?" in asked, TEXT in answered) == (True, True, True)
+    assert "Rules." not in asked_again
+    assert [seat.models for seat in played.verdict.seats] == [["small"], None]
+    public = played.unzipped(played.report.outputs.proxy_log)
+    assert "Move?" not in f"{played.logs(2)} {public} {played.verdict}"

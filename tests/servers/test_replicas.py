@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 
-from arena_core.attempt import Frames, Report
+from arena_core.attempt import Report
 from arena_core.errors import InputError
 from arena_core.resources.match import Outputs, Phase, Seat, SeatOutputs, Source
 from arena_core.verdict import Reason, Verdict
@@ -57,11 +57,9 @@ async def test_pinned_files_may_outgrow_a_replicas_disk(replica):
 
 async def test_the_first_report_stands_on_every_replica_until_any_releases_it(replica):
     first, second = await replica(), await replica()
-    waiting, frames = asyncio.create_task(second.client.frames("match", 1, 1)), Frames(first=0, frames=["e4"])
     assert await second.client.report("match", 1) is None
     await first.client.add_report("match", 1, WIN)
-    await first.client.add_frames("match", 1, 1, frames)
-    assert (await waiting, await second.client.report("match", 1)) == (frames, WIN)
+    assert await second.client.report("match", 1) == WIN
     await second.client.add_report("match", 1, TIE)
     assert await first.client.report("match", 1) == WIN
     await second.client.release("match")

@@ -20,9 +20,11 @@ def digest_of(content):
     return f"sha256:{hashlib.sha256(content).hexdigest()}"
 
 
-def ticket(*, owner="match", attempt=1, inputs=(), lifetime=timedelta(hours=1), key=KEY):
+def ticket(*, owner="match", attempt=1, inputs=(), lifetime=timedelta(hours=1), key=KEY, **more):
     expires_at = datetime.now(UTC) + lifetime
-    return Ticket(owner=owner, attempt=attempt, inputs=list(inputs), expires_at=expires_at).signed(key)
+    return Ticket(owner=owner, attempt=attempt, inputs=list(inputs), expires_at=expires_at, **more).signed(
+        key
+    )
 
 
 class Cache:

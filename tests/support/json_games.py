@@ -19,6 +19,7 @@ class Played:
     end: End | Refuse | None = None
     heard: dict = field(default_factory=lambda: defaultdict(list))
     frames: list = field(default_factory=list)
+    prompts: list = field(default_factory=list)
 
 
 def new_game(rules, seed=0, seats=2, **settings):
@@ -26,7 +27,7 @@ def new_game(rules, seed=0, seats=2, **settings):
     return rules(seed, rules.settings_model.model_validate(given), seats)
 
 
-def play(rules, bots, seed=0, names=None, **settings):
+def play(rules, bots, seed=0, names=None, people=(), **settings):
     """A bot is a function from a turn to a move, a line of text, or a status such as `TIMEOUT`.
 
     A bot that was late, and is sent nothing, is given None. In place of a bot, a status is its answer to
@@ -34,7 +35,8 @@ def play(rules, bots, seed=0, names=None, **settings):
     """
     names = names or NAMES[: len(bots) or 2]
     given = find_game(rules.name).spec.settings_with(settings)
-    start = Start(seed=seed, settings=given, seats=[Occupant(name=name) for name in names])
+    seats = [Occupant(name=name, person=seat in people or None) for seat, name in enumerate(names, 1)]
+    start = Start(seed=seed, settings=given, seats=seats)
     conversation, played, replies = referee(rules, start.model_dump(mode="json")), Played(), None
     while played.end is None:
         message, replies = ENGINE_MESSAGES.validate_python(conversation.send(replies), context=len(names)), []
@@ -55,6 +57,7 @@ THINKING_SECONDS = 4320
 def _reply(bot, question, played):
     sent = [json.loads(line) for line in question.send]
     played.heard[question.seat] += sent
+    played.prompts += filter(None, [question.prompt])
     if sent and sent[-1]["type"] == "hello":
         answer = {} if callable(bot) else bot
     else:

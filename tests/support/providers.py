@@ -30,6 +30,8 @@ class Reply:
     """The names and arguments of tools to call. With none, it says TEXT."""
     is_cut: bool = False
     """A stream then ends after its first event."""
+    is_too_long: bool = False
+    """It has reached its limit of output."""
     message: str = f"It is {KEY}."
     """Of an error."""
 
@@ -75,6 +77,8 @@ class _Handler(BaseHTTPRequestHandler):
             self._send(reply.status, "application/json", json.dumps({"error": {"message": reply.message}}))
             return
         whole, events = api(request.body, reply.calls)
+        if reply.is_too_long:
+            _mark_as_too_long(whole)
         if request.body.get("stream") or self.path.endswith("?alt=sse"):
             text = "".join(map(_event, events[:1] if reply.is_cut else events))
             self._send(200, "text/event-stream", text)
@@ -92,6 +96,15 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *_):
         """The default writes to standard error."""
+
+
+def _mark_as_too_long(whole):
+    if "choices" in whole:
+        whole["choices"][0]["finish_reason"] = "length"
+    elif "candidates" in whole:
+        whole["candidates"][0]["finishReason"] = "MAX_TOKENS"
+    else:
+        whole |= {"status": "incomplete"} if "output" in whole else {"stop_reason": "max_tokens"}
 
 
 def _event(event):
@@ -149,7 +162,10 @@ def _chat(body, calls):
 
 
 def _responses(body, calls):
-    output = [{"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": TEXT}]}]
+    output = [
+        {"type": "function_call", "call_id": f"call_{index}", "name": name, "arguments": json.dumps(given)}
+        for index, (name, given) in enumerate(calls)
+    ] or [{"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": TEXT}]}]
     response = {"id": "resp_1", "output": output, "usage": _openai_usage("input", "output")}
     return response, [
         {"type": "response.created", "response": {"id": "resp_1", "output": [], "usage": None}},

@@ -22,6 +22,7 @@ from arena_server.files import downloads
 from arena_server.files.signing import signed_url
 from arena_server.models import Map, Token, Upload
 from arena_server.options import Options
+from arena_server.rooms.seating import open_room
 
 pytestmark = pytest.mark.slow
 
@@ -36,6 +37,7 @@ SIGNED_IN_DO = (LOGIN, DONE, DONE, LOGIN, DONE)
 OWNER_DOES = (LOGIN, 403, DONE, LOGIN, 403)
 OWNER_AND_STAFF = (404, 404, 200, 404, 200)
 ANY_TOKEN = (403, 200, 200, 200, 200)
+ANY_AUTHOR = (403, 200, 200, 409, 200)
 CLIENT_AND_STAFF = (403, 403, 403, 200, 200)
 ONLY_STAFF = (LOGIN, 403, 403, LOGIN, 200)
 
@@ -150,6 +152,15 @@ PAGES = [
     Case("POST /my/account/tokens/{token}/revoke/", (LOGIN, 404, DONE, LOGIN, 404)),
     Case("POST /wiki/openings/edit/", SIGNED_IN_DO, {"base": "2", "title": "Openings", "text": "c4"}),
     Case("POST /wiki/openings/history/1/revert/", SIGNED_IN_DO, {"base": "2"}),
+    *(Case(f"GET {path}", EVERYONE) for path in ("/play/", "/rooms/{room}/")),
+    Case("GET /watch/matches/{played}/notes", EVERYONE),
+    Case("GET /watch/matches/{hidden_match}/notes", OWNER_AND_STAFF),
+    Case("GET /play/tiles/", SIGNED_IN),
+    Case("POST /play/tiles/quick/", SIGNED_IN_DO),
+    Case("POST /rooms/{room}/seats/", SIGNED_IN_DO, {"seat": "2", "player": "@me"}),
+    Case("POST /rooms/{room}/leave/", OWNER_DOES),
+    Case("GET /matches/{requested}/seats/1/", (LOGIN, 404, 200, LOGIN, 404)),
+    Case("POST /matches/{requested}/seats/1/ticket/", (LOGIN, 409, 200, LOGIN, 409)),
     Case("GET /reset/", EVERYONE),
     Case("POST /reset/", (LOGIN, LOGIN, LOGIN, LOGIN, LOGIN), {"email": "alice@mail.test"}),
     Case("GET /my/account/mail/", SIGNED_IN),
@@ -212,6 +223,16 @@ API = [
         (403, 403, 403, 204, 403),
         json={"attempt": 1, "first": 0, "frames": ["x"]},
     ),
+    *(
+        Case(f"GET /api/{path}", ANY_AUTHOR)
+        for path in ("play/games/", "play/games/tiles/rules/", "rooms/{room}/", "seats/")
+    ),
+    Case("POST /api/play/quick/", ANY_AUTHOR, json={"game": "tiles"}),
+    Case("POST /api/play/remote-bots/", ANY_AUTHOR, json={"game": "tiles", "name": "Far"}),
+    Case("POST /api/rooms/", ANY_AUTHOR, json={"game": "tiles", "players": ["@me", "B"]}),
+    Case("POST /api/rooms/{room}/seats/", ANY_AUTHOR, json={"player": "B"}),
+    Case("POST /api/rooms/{room}/leave/", (403, 409, 200, 409, 409)),
+    Case("POST /api/matches/{requested}/seats/1/ticket/", (403, 409, 200, 409, 409)),
     Case("POST /graphql/", ANY_TOKEN, json={"query": CLAIM}),
     Case("GET /api/arenaclient/backlog/", (403, 403, 403, 200, 200)),
     *(
@@ -295,6 +316,7 @@ def stage(server, tmp_path_factory):
     tokens = {role: manage.add_token(name) for role, name in ROLES.items() if name}
     names = {name: row.pk for name, row in rows.items()} | {
         "seat": seat.seat,
+        "room": open_room(user("alice"), club.bot.game, [None, None]).code,
         "confirmation": EmailConfirmationHMAC(address).key,
         "code": club.course.join_code,
         "reset_link": reset_link(user("alice")),

@@ -17,6 +17,7 @@ from allauth.account.models import EmailAddress, EmailConfirmationHMAC
 
 from arena_server.accounts.passwords import reset_link
 from arena_server.credits.staff import grant_credits, set_stakes
+from arena_server.rooms.seating import open_room
 from arena_server.staff.competitions import add_competition
 from arena_server.staff.games import add_game
 from arena_server.watching.models import Favourite
@@ -64,7 +65,9 @@ def tour(club, campus):
         *("/wiki/", "/wiki/openings/", "/wiki/openings/history/", "/wiki/openings/history/2/"),
         *("/wiki/missing/", "/missing/", "/signup/", "/login/", "/reset/", reset_link(user("bob"))),
     ]
+    room = open_room(user("alice"), club.bot.game, [None, None])
     alices = [
+        *("/play/", "/play/tiles/", f"/rooms/{room.code}/", f"/matches/{club.requested.pk}/seats/1/"),
         *(ladder, f"/competitions/{club.course.pk}/teams/", match, f"{match}logs/{seat.seat}/", "/join/"),
         *(f"/my/{page}/" for page in ("bots", "bots/new/agent", "requests", "favourites", "credits")),
         *(f"/my/account/{page}" for page in ("", "password/", "mail/")),
