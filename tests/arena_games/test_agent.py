@@ -92,7 +92,7 @@ def folding(request):
 
 
 @pytest.mark.parametrize(("api", "choice"), APIS)
-def test_it_scans_for_four_rounds_and_must_then_plan_and_its_prefix_and_tools_never_change(
+def test_it_scans_for_four_rounds_and_must_then_plan_with_the_same_prefix_and_tools(
     start, provider, api, choice
 ):
     provider.script = scanning_while_it_can

@@ -68,7 +68,7 @@ def test_of_those_who_race_for_a_seat_one_gets_it(arena, alice):
     with ThreadPoolExecutor(6) as pool:
         replies = pool.map(lambda racer: racer.call("POST", f"rooms/{room['code']}/seats/", seat=2), racers)
 
-    assert sorted(reply.status_code for reply in replies) == [200, *[409] * 5]
+    assert sorted(reply.status_code for reply in replies) == [201, *[409] * 5]
     assert Match.objects.count() == 1
 
 

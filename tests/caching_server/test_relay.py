@@ -34,4 +34,4 @@ async def test_it_dials_for_nobody_else(cache):
         with pytest.raises(InvalidStatus) as refused:
             await dial(cache.url + CHANNEL_PATH, key)
         statuses.append(refused.value.response.status_code)
-    assert statuses == [403, 403, 401, 502]
+    assert statuses == [403, 403, 403, 502]

@@ -38,6 +38,7 @@ OWNER_DOES = (LOGIN, 403, DONE, LOGIN, 403)
 OWNER_AND_STAFF = (404, 404, 200, 404, 200)
 ANY_TOKEN = (403, 200, 200, 200, 200)
 ANY_AUTHOR = (403, 200, 200, 409, 200)
+ANY_AUTHOR_MAKES = (403, 201, 201, 409, 201)
 CLIENT_AND_STAFF = (403, 403, 403, 200, 200)
 ONLY_STAFF = (LOGIN, 403, 403, LOGIN, 200)
 
@@ -227,12 +228,12 @@ API = [
         Case(f"GET /api/{path}", ANY_AUTHOR)
         for path in ("play/games/", "play/games/tiles/rules/", "rooms/{room}/", "seats/")
     ),
-    Case("POST /api/play/quick/", ANY_AUTHOR, json={"game": "tiles"}),
-    Case("POST /api/play/remote-bots/", ANY_AUTHOR, json={"game": "tiles", "name": "Far"}),
-    Case("POST /api/rooms/", ANY_AUTHOR, json={"game": "tiles", "players": ["@me", "B"]}),
-    Case("POST /api/rooms/{room}/seats/", ANY_AUTHOR, json={"player": "B"}),
-    Case("POST /api/rooms/{room}/leave/", (403, 409, 200, 409, 409)),
-    Case("POST /api/matches/{requested}/seats/1/ticket/", (403, 409, 200, 409, 409)),
+    Case("POST /api/play/quick/", ANY_AUTHOR_MAKES, json={"game": "tiles"}),
+    Case("POST /api/play/remote-bots/", ANY_AUTHOR_MAKES, json={"game": "tiles", "name": "Far"}),
+    Case("POST /api/rooms/", ANY_AUTHOR_MAKES, json={"game": "tiles", "players": ["@me", "B"]}),
+    Case("POST /api/rooms/{room}/seats/", ANY_AUTHOR_MAKES, json={"player": "B"}),
+    Case("POST /api/rooms/{room}/leave/", (403, 409, 201, 409, 409)),
+    Case("POST /api/matches/{requested}/seats/1/ticket/", (403, 409, 201, 409, 409)),
     Case("POST /graphql/", ANY_TOKEN, json={"query": CLAIM}),
     Case("GET /api/arenaclient/backlog/", (403, 403, 403, 200, 200)),
     *(
