@@ -21,6 +21,7 @@ from arena_server.credits.staff import grant_credits  # isort: skip
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(300)]
 
 PHONE = {"viewport": {"width": 375, "height": 800}, "has_touch": True}
+OF_WHOLE_PAGES = ("landmark-one-main", "page-has-heading-one", "region")
 NOTE = "<img src=x onerror=alert(1)> is weak"
 
 
@@ -72,7 +73,8 @@ def test_a_person_trades_on_a_phone_by_touch_and_by_keys(serve):
         expect(controls.locator("#own")).to_contain_text(f" {10 - step} steps left")
         assert is_asked(page)
         if step == 0:
-            assert (violations(page), violations(page.frames[1])) == ([], [])
+            assert violations(page) == []
+            assert [each for each in violations(page.frames[1]) if not each.startswith(OF_WHOLE_PAGES)] == []
             assert page.evaluate("document.documentElement.scrollWidth") <= 375
         if step % 2:
             controls.get_by_role("button", name="Pass").press("p")
@@ -112,7 +114,7 @@ def test_an_author_advises_an_agent_reads_its_notes_and_then_makes_them_public(a
     grant_credits(10**6, ["alice"])
     with MockProvider() as provider:
         provider.script = script
-        page, stranger = serve("poker", ARENA_MODELS="small", **provider.environment)
+        page, stranger = serve("poker", ARENA_GATEWAY_MODELS="small", **provider.environment)
         page.goto("/play/poker/?against=Agent")
         page.get_by_label("Your seat").fill("")
         page.locator("[name=set_hands]").select_option("2")

@@ -67,7 +67,7 @@ def test_a_bot_that_exits_resigns_and_the_status_blames_it(alice, tmp_path):
     (tmp_path / "Quitter/run.py").write_text("input(); print('{}', flush=True)")
     done = connect(alice, tmp_path / "Quitter", "--against=Caller")
 
-    assert (done.returncode, "It resigns" in done.stderr) == (1, True), done.stderr
+    assert (done.returncode, "It resigns" in done.stderr) == (3, True), done.stderr
     assert Match.objects.get().participations.get(seat=1).rank == 2
 
 

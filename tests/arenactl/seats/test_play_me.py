@@ -22,7 +22,7 @@ def typing(text, *arguments):
 
 def test_a_person_plays_chess_in_the_terminal_and_resigns():
     verdict, shown = typing("Ke5\ne4\nresign\n", "me", "Searcher")
-    assert (verdict["result"], verdict["reason"], verdict["steps"]) == ("Player2Win", "Surrender", 2)
+    assert (verdict["result"], verdict["fault"], verdict["steps"]) == ("Player1Surrender", "none", 3)
     assert all(words in shown for words in ("You are White", "no legal move", "Last move"))
 
 
@@ -61,8 +61,8 @@ def test_two_people_play_chess_in_a_browser_by_mouse_and_by_keyboard():
             white.reload()
             type_move(white, "g4")
             at_its_turn(black)
-            for square in (60, 32):  # The board is turned for Black.
-                board.locator("#board rect").nth(63 - square).click(force=True)
+            for square in (3, 39):  # d8 and h4.
+                board.locator("#board rect").nth(square).click(force=True)
             verdict = json.loads(playing.communicate(timeout=60)[0])
         finally:
             playing.kill()
