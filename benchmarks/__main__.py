@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from arenactl.logs import log_json
-from benchmarks import commands, downloads, fairness, full_cache, latency, relay, results, throughput
+from benchmarks import commands, downloads, fairness, full_cache, latency, live, relay, results, throughput
 from benchmarks.rows import MissingPeerError
 
 GROUPS = {
@@ -21,6 +21,7 @@ GROUPS = {
     "downloads": downloads.rows,
     "full-cache": full_cache.rows,
     "results": results.rows,
+    "live": live.rows,
     "latency": latency.rows,
     "throughput": throughput.against_bare_jobs,
     "scale": throughput.at_scale,

@@ -1,5 +1,6 @@
 """Starts the servers of a benchmark, each as a process on loopback."""
 
+import os
 import socket
 import subprocess
 from collections.abc import Iterator
@@ -64,3 +65,8 @@ def cache(folder: Path, **variables: object) -> Iterator[str]:
     variables |= {"ARENA_CACHE_KEY_FILE": folder / "key", "ARENA_CACHE_DIR": folder / "cache"}
     with serving([*ARENACTL, "cache", "--port", port], port, folder / "cache.log", **variables):
         yield f"http://127.0.0.1:{port}"
+
+
+def cpu_seconds(pid: int) -> float:
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")

@@ -23,6 +23,7 @@ from arenactl.cluster.crds import ensure_crds
 from benchmarks import servers
 from benchmarks.made_up_nodes import HELD, PARKED, Endings, HeldPod, be_the_kubelet, made_up_nodes
 from benchmarks.rows import MissingPeerError, Row, in_turns
+from benchmarks.servers import cpu_seconds
 
 from tests.support.cache import KEY
 from tests.support.cluster import resource
@@ -209,11 +210,6 @@ class Bench(ExitStack):
         command = [*ARENACTL, "operator", "--port", port]
         with servers.serving(command, port, self._folder / f"{name}.log", **(variables | changes)) as pid:
             yield pid
-
-
-def cpu_seconds(pid: int) -> float:
-    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
 def peak_megabytes(pid: int) -> float:

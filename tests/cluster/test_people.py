@@ -65,7 +65,11 @@ def site():
         for game in GAMES:
             cluster.server("add-examples", f"--game={game}")
         cluster.set_tokens("tokens", {"one": cluster.add_token("one", "--client")})
-        cluster.apply(resource("Arena", "club", url=ARENA_URL, secretName="tokens", games=list(GAMES)))
+        cluster.apply(
+            resource(
+                "Arena", "club", url=ARENA_URL, secretName="tokens", game=GAMES[0], otherGames=list(GAMES[1:])
+            )
+        )
         yield site
 
 

@@ -49,9 +49,7 @@ def test_the_model_makes_the_agents_moves(llama, tmp_path, choice):
         0,
     )
     assert seat["modelUse"]["outputTokens"] > 0
-    logs = {
-        file.name: file.read_text() for file in (tmp_path / "match").rglob("*.log") if "Smol" in str(file)
-    }
+    logs = {file.name: file.read_text() for file in (tmp_path / "match/seat1/logs").iterdir()}
     chosen = re.findall(r'^< 200 .*\\"action\\": ?\\"(\w+)', logs["prompts.log"], re.MULTILINE)
     played = re.findall(r'^< \{"action": "(\w+)', logs["transcript.log"], re.MULTILINE)
     assert chosen == played != []

@@ -20,21 +20,27 @@ from tests.support.command_line import free_port
 from tests.support.waiting import eventually
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-# The model's own template drops tools. From this one's form of a call, the server makes its grammar.
+# The model's own template drops tools. From this one's form of a call the server makes its grammar, and
+# without the examples the model would answer in prose.
 TEMPLATE = """
 {%- if tools %}<|im_start|>system
 Tools: {{ tools | tojson }}<|im_end|>
 {% endif %}
-{%- for message in messages %}<|im_start|>{{ message.role }}
+{%- for message in messages %}
+{%- if tools and loop.index == 2 %}{% for action in ["check", "fold", "call"] %}<|im_start|>user
+{"yourNotes":"","turn":{"type":"turn","hand":{{ loop.index }},"pot":150}}<|im_end|>
+<|im_start|>assistant
+<tool_call>
+{"name": "play", "arguments": {"action": "{{ action }}"}}
+</tool_call><|im_end|>
+{% endfor %}{% endif %}<|im_start|>{{ message.role }}
 {{ message.content or "" }}
 {%- for call in message.tool_calls or [] %}<tool_call>
 {"name": "{{ call.function.name }}", "arguments": {{ call.function.arguments | tojson }}}
 </tool_call>
 {%- endfor %}<|im_end|>
 {% endfor %}
-{%- if add_generation_prompt %}<|im_start|>user
-Answer with a tool call.<|im_end|>
-<|im_start|>assistant
+{%- if add_generation_prompt %}<|im_start|>assistant
 {% endif %}"""
 
 
@@ -98,18 +104,7 @@ def running_llama(program, folder):
     port, template = free_port(), folder / "template.jinja"
     template.write_text(TEMPLATE.strip())
     command = [program, "--model", model_file(), "--jinja", "--chat-template-file", template]
-    command += [
-        "--host",
-        "127.0.0.1",
-        "--port",
-        str(port),
-        "--parallel",
-        "1",
-        "--threads",
-        "1",
-        "--seed",
-        "1",
-    ]
+    command += ["--host", "127.0.0.1", "--port", str(port), "--parallel", "1", "--threads", "1"]
     url = f"http://127.0.0.1:{port}"
     with (folder / "log").open("w") as log, subprocess.Popen(command, stdout=log, stderr=log) as server:
         try:
