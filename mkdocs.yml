@@ -56,6 +56,7 @@ nav:
           - tasks/accounts.md
           - tasks/competitions.md
           - tasks/watching.md
+      - tasks/playing.md
       - tasks/kaggle.md
       - tasks/make-a-game.md
       - tasks/development.md
@@ -90,6 +91,7 @@ nav:
           - reference/textarena-games.md
       - Arenas:
           - reference/website.md
+          - reference/seats.md
           - reference/arena-api.md
           - reference/aiarena.md
       - reference/compatibility.md

@@ -44,7 +44,7 @@ jobs:
           sudo apt-get update
           sudo apt-get install --yes --no-install-recommends bubblewrap stockfish postgresql prometheus lua5.1
           sudo apparmor_parser --replace operator/arena_operator/local/bwrap.apparmor
-          "$CONDA/bin/conda" create -y -q -p "$RUNNER_TEMP/tools" --override-channels -c conda-forge actionlint seaweedfs
+          "$CONDA/bin/conda" create -y -q -p "$RUNNER_TEMP/tools" --override-channels -c conda-forge actionlint seaweedfs 'llama.cpp=*=cpu*'
           echo "$RUNNER_TEMP/tools/bin" >>"$GITHUB_PATH"
       - run: make ${{ matrix.target }} PYTHON=python
 

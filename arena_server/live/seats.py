@@ -71,7 +71,7 @@ def _resume(session: SeatSession, number: int) -> None:
 async def _until_the_end(socket: Socket, audience: Audience, *, wants_frames: bool) -> None:
     if wants_frames:
         await audience.until(lambda status: status != Match.Status.QUEUED)
-        await audience.push(socket.send, 0, 0, Match.Status.STARTED)
+        await audience.push(socket.send, 0, 0, Match.Status.STARTED, pause=0)
     await audience.until(lambda status: status == Match.Status.FINISHED)
 
 

@@ -3,13 +3,11 @@
 from django.core import signing
 
 from arena_core.channel import REFUSED
-from arena_server.live.audiences import audience_of
+from arena_server.live.audiences import PAUSE_SECONDS, audience_of
 from arena_server.live.sockets import Socket, until_one_ends
 from arena_server.models import Match
 
 PASS_SECONDS = 300
-# No eye needs more, and a crowd then costs the same however fast the game is.
-PAUSE_SECONDS = 0.3
 
 
 def path_for(match: Match, attempt: int, count: int) -> str:

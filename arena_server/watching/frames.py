@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import Max, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.views.decorators.csrf import csrf_exempt
@@ -75,24 +75,28 @@ def _overall(match: Match, attempt: int) -> int:
 
 def frames_after(match: Match, attempt: int, count: int, limit: int) -> tuple[int, int, list[str]]:
     """The latest attempt, and its frames from the first that a viewer with `count` of `attempt` lacks."""
-    frames = Frame.objects.filter(match=match)
-    latest = frames.aggregate(latest=Max("attempt"))["latest"] or 0
+    latest = _latest_attempt.first(match=match.pk) or 0
     first = count if attempt == latest else 0
-    rows = frames.filter(attempt=latest, number__range=(first, first + limit - 1)).order_by("number")
     texts: list[str] = []
-    for number, text in rows.values_list("number", "text"):
+    for number, text in _stretch(match=match.pk, attempt=latest, first=first, end=first + limit):
         if number != first + len(texts):  # A frame may build on the one before.
             break
         texts.append(text)
     return latest, first, texts
 
 
-def forget(result: Result, **_: Any) -> None:
-    if _any_frame(match=result.match_id):
-        Frame.objects.filter(match=result.match_id).delete()
-        transaction.on_commit(partial(bus.announce, topics.of_match(result.match_id)))
+@Prepared
+def _latest_attempt(*, match: int) -> QuerySet[Frame, int]:
+    return Frame.objects.filter(match=match).order_by("-attempt").values_list("attempt", flat=True)[:1]
 
 
 @Prepared
-def _any_frame(*, match: int) -> QuerySet[Frame, int]:
-    return Frame.objects.filter(match=match).values_list("pk", flat=True)[:1]
+def _stretch(*, match: int, attempt: int, first: int, end: int) -> QuerySet[Frame, tuple[int, str]]:
+    frames = Frame.objects.filter(match=match, attempt=attempt, number__gte=first, number__lt=end)
+    return frames.order_by("number").values_list("number", "text")
+
+
+def forget(result: Result, **_: Any) -> None:
+    if _latest_attempt(match=result.match_id):
+        Frame.objects.filter(match=result.match_id).delete()
+        transaction.on_commit(partial(bus.announce, topics.of_match(result.match_id)))

@@ -126,7 +126,7 @@ def test_two_people_and_a_bot_finish_poker_through_a_reload_and_a_restart_of_the
                 expect(page.locator("[data-text] pre")).not_to_have_text(before)
                 moves += 1
 
-    assert (upsets, moves) == ({}, 16)
+    assert (upsets, moves) == ({}, 24)  # Each has the button once, and both call on all four streets.
     [match] = site.cluster.all("matches")
     verdict = match["status"]["verdict"]
     assert (verdict["reason"], verdict["fault"], len(match["status"]["attempts"])) == ("Rules", "none", 1)
