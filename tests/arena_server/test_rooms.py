@@ -175,6 +175,17 @@ def test_a_competition_takes_a_remote_bot_only_if_it_says_so(alice):
     assert Entry.objects.get(bot__name="Far").competition.name == "Open"
 
 
+def test_a_competitions_match_with_a_remote_bot_is_repeated_with_a_new_seed(alice, referee):
+    add_competition("Open", ["Shark"], allows_remote_seats=True, round_limit=1)
+    alice.post("play/remote-bots/", game="poker", name="Far", competition="Open")
+    lost = referee.claim()
+    Lease.objects.update(silent_ticks=leases.TICKS)
+    leases.tick()
+
+    again = Match.objects.get(status=Match.Status.QUEUED)
+    assert (again.round, again.seed != lost.seed) == (lost.round, True)
+
+
 def test_nobody_else_can_make_a_remote_bot_play(alice, bob):
     alice.post("play/remote-bots/", game="poker", name="Far")
     assert "author's machine" in bob.refusal("rooms/", game="poker", players=["@me", "Far"])

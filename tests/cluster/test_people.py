@@ -19,7 +19,7 @@ from tests.support.seats import Balancer
 
 pytestmark = pytest.mark.timeout(600)
 
-GAMES = ("poker", "chess", "missile-combat")
+GAMES = ("chess", "poker", "missile-combat")
 REPLICAS = "--selector=app.kubernetes.io/component=server"
 PASSWORD = "a fine long phrase"
 OVER = "[data-seat]:has([data-resign][hidden]):has([data-text]:not([hidden]))"
@@ -97,6 +97,7 @@ def open_room(page, game, against, seats=None, **settings):
     for name, value in settings.items():
         page.locator(f"[name=set_{name}]").select_option(value)
     page.get_by_role("button", name="Open the room").click()
+    page.wait_for_url("**/{rooms,matches}/**", timeout=30_000)
 
 
 def state_of(page):
@@ -161,7 +162,7 @@ def test_a_person_beats_random_at_chess_with_a_mouse(people):
     assert "checkmate" in state_of(page)["outcome"]
 
 
-def test_a_person_plays_missile_combat_at_ten_ticks_a_second(people):
+def test_a_person_plays_missile_combat_at_ten_ticks_a_second(people, capsys):
     page, arrivals = people[1], []
 
     def note(text):
@@ -169,7 +170,7 @@ def test_a_person_plays_missile_combat_at_ten_ticks_a_second(people):
             arrivals.append((time.monotonic(), message["first"] + len(message["frames"])))
 
     page.on("websocket", lambda socket: socket.on("framereceived", note))
-    open_room(page, "missile-combat", "Random", maxTicks="300")
+    open_room(page, "missile-combat", "Random-missile-combat", maxTicks="300")
     page.locator("[data-asked]").wait_for()
     for key in ["ArrowUp", "Space", "ArrowDown", "q"] * 100:
         if page.locator(OVER).count():
@@ -179,10 +180,11 @@ def test_a_person_plays_missile_combat_at_ten_ticks_a_second(people):
 
     replay = page.request.get(state_of(page)["replay"]).json()
     deeds = {action["do"] for moves in replay["moves"] for action in moves.get("1", {}).get("plan", [])}
-    assert (deeds, replay["reason"] in ("Rules", "StepLimit")) == ({"move", "fire", "shield"}, True)
+    assert (deeds, replay.get("faults") or None) == ({"move", "fire", "shield"}, None)
     (began, first), (ended, last) = arrivals[1], arrivals[-1]
     rate = (last - first) / (ended - began)
-    print(f"{rate:.1f} ticks a second, in {len(arrivals)} messages")
+    with capsys.disabled():
+        print(f" {rate:.1f} ticks a second, in {len(arrivals)} messages ", end="")
     # A busy machine can only slow it, so this holds that the game neither races nor waits for the person.
     assert rate < 11
     assert sum("1" not in moves for moves in replay["moves"]) > len(replay["moves"]) / 2

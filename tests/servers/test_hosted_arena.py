@@ -7,6 +7,7 @@ import httpx
 import psycopg
 import pytest
 
+from arena_client.api.client import ArenaApi
 from arena_server.startup import open_arena
 
 from tests.support.arena import SUBMIT, Caller
@@ -15,7 +16,11 @@ from tests.support.command_line import ARENACTL, arenactl, assert_one_line, envi
 from tests.support.outside import REPOSITORY
 from tests.support.postgres import running_postgres
 from tests.support.release import released_code
+from tests.support.seats import Socket, Visits
 from tests.support.waiting import eventually
+
+CLAIM_FOR_PEOPLE = """mutation {
+    getNextMatch(holder: "one", abilities: [{botTypes: ["python", "person"]}]) { match { claimId } } }"""
 
 
 @pytest.fixture
@@ -122,3 +127,33 @@ def test_a_wrong_setting_gets_one_line_without_the_password(s3, tmp_path, variab
     done = arenactl("server", "add-user", "x", "--dir", tmp_path, **wrong)
     assert_one_line(done, status, words)
     assert "hunter2" not in done.stderr
+
+
+def test_a_seat_and_a_viewer_at_one_replica_hear_the_proxy_at_another(hosted, tmp_path):
+    def server(*arguments):
+        return arenactl("server", *arguments, "--dir", tmp_path / "unused", **hosted).stdout.strip()
+
+    server("add-examples", "--game=poker"), server("add-user", "alice"), server("add-user", "one", "--client")
+    token, long_line = server("add-token", "one"), "Ünïcode " * 9000
+    with ExitStack() as stack:
+        near, far = (replica(stack, tmp_path / name, hosted) for name in ("near", "far"))
+        eventually(lambda: is_up(near) and is_up(far))
+        alice = Visits(near, server("add-token", "alice"))
+        number = alice.open("@me", "Shark")["match"]
+        claim_id = Caller(far, token).data(CLAIM_FOR_PEOPLE)["getNextMatch"]["match"]["claimId"]
+        key = ArenaApi(str(far.base_url), token).channel(number, claim_id).key
+        proxy = stack.enter_context(Socket(far.base_url, f"/live/matches/{number}/channel", key))
+        proxy.say(attempt=1, run="0" * 32)
+        proxy.hear()
+        viewer = stack.enter_context(
+            Socket(near.base_url, near.get(f"/watch/matches/{number}").json()["socket"])
+        )
+        seat = stack.enter_context(Socket(near.base_url, "/live/seat"))
+        seat.say(type="join", ticket=alice.ticket(number, 1), holder="the-holder")
+
+        proxy.next_of("resume")
+        proxy.say(type="lines", seat=1, first=0, lines=[long_line])
+        proxy.say(type="frames", first=0, frames=["the table"])
+        assert (seat.next_of("lines")["lines"], viewer.hear()["frames"]) == ([long_line], ["the table"])
+        seat.say(type="resign")
+        assert proxy.next_of("resign")["seat"] == 1
