@@ -43,7 +43,7 @@ def test_a_person_moves_in_words(rules, text, move):
 
 def test_a_person_is_asked_again_after_a_mistake_but_not_for_ever():
     caller = example("poker", "Caller")
-    forgiven = play(Poker, [typing("shove", "raise 1"), caller], people=[1], hands=2)
+    forgiven = play(Poker, [typing("shove", "raise"), caller], people=[1], hands=2)
     assert forgiven.end.reason == "Rules"
     assert ["Try again" in prompt for prompt in forgiven.prompts[:4]] == [False, True, True, False]
 

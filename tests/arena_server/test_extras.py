@@ -46,7 +46,7 @@ def waiting(monkeypatch):
 def test_they_are_announced(arena):
     assert arena.http.get("/.well-known/arena").json()["client"] == {
         "slots": True, "manySlots": True, "maxWaitSeconds": 25, "games": True, "verdict": True,
-        "frames": True, "modelTokens": True, "leases": True, "backlog": True, "seats": True,
+        "frames": True, "channel": True, "modelTokens": True, "leases": True, "backlog": True, "seats": True,
     }  # fmt: skip
 
 

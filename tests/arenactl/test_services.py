@@ -82,7 +82,7 @@ def test_an_operator_with_no_cluster_says_so(tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "said", "also_unneeded"),
     [
-        ("--help", "Play one match between bots.", {"pydantic", "rich"}),
+        ("--help", "Play one match between bots", {"pydantic", "rich"}),
         ("play Random Random --game=chess --set=maxPlies=2", "Tie", set()),
     ],
 )

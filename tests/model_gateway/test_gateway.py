@@ -118,7 +118,8 @@ def test_a_key_in_the_environment_serves_strangers_only_once_models_are_named(mo
 async def test_a_providers_owner_allows_fields_and_sets_headers(provider):
     entry = {"api": "openai", "url": f"{provider.url}/v1", "keyVariable": "ITS_KEY"}
     own = {"models": ["small"], "fields": ["top_k"], "headers": {"x-workspace": "ours"}}
-    providers = listed_providers({"own": entry | own, "plain": entry | {"models": ["big"]}}, {"ITS_KEY": KEY})
+    listed = {"own": entry | own, "plain": entry | {"models": ["big"]}}
+    providers = listed_providers(json.dumps(listed), {"ITS_KEY": KEY})
     async with running_gateway(providers, key=CACHE_KEY) as url, httpx.AsyncClient(trust_env=False) as client:
 
         async def status_with(**fields):

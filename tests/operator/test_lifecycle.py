@@ -5,7 +5,7 @@ import pytest
 
 from arena_core.attempt import Report
 from arena_core.errors import InputError, OutageError
-from arena_core.resources.match import MAX_ATTEMPTS, Attempt, Delivery
+from arena_core.resources.match import MAX_ATTEMPTS, Attempt, Delivery, Seat
 from arena_core.resources.meta import conditions_for
 from arena_core.verdict import Reason, Verdict
 from arena_operator.lifecycle import (
@@ -281,3 +281,10 @@ def test_an_oom_kill_of_one_of_many_changes_its_reason_and_no_rank():
     verdict = decide(with_job(seen(RUNNING, report=reported), out_of_memory={2})).report.verdict
     assert (verdict.reason, verdict.ranks) == ("Rules", [2, 3, 1])
     assert [seat.reason for seat in verdict.seats] == [None, "OutOfMemory", None]
+
+
+@pytest.mark.parametrize("seat", [{"type": "person"}, {"zip": {"arenaBot": 1}, "advised": True}])
+def test_a_match_whose_secrets_somebody_sees_gets_another_attempt_only_if_it_never_began(seat):
+    facts = {"seats": [Seat(name="Seen", **seat), a_match().spec.seats[1]], "claim": CLAIM}
+    assert decide(seen(ENDED, DRAIN, **facts)) == record(DRAIN)
+    assert decide(seen(STARTING, NO_IMAGE, started_at=None, minutes=20, **facts)) == Abandon(NO_IMAGE)

@@ -7,7 +7,8 @@ import subprocess
 from tests.support.outside import program
 
 HARNESS = """
-const document = { getElementById: () => ({}) }, addEventListener = () => {};
+const addEventListener = () => {}, anElement = () => ({ addEventListener, setAttribute() {} });
+const document = { getElementById: anElement, querySelector: anElement };
 %s
 const input = JSON.parse(require("fs").readFileSync(0, "utf8"));
 console.log(JSON.stringify(%s));

@@ -72,7 +72,8 @@ def places():
 async def test_a_launcher_that_never_appears_is_our_fault(matches, places, tmp_path):
     game, *seats = places
     assignment = await matches.assign(limits={"startTimeout": "50ms"})
-    await play_attempt(assignment, Workspace(tmp_path, game, game.folder, tuple(seats)), matches.cache.client)
+    workspace = Workspace(tmp_path, game, game.folder, dict(enumerate(seats, 1)))
+    await play_attempt(assignment, workspace, matches.cache.client)
     assert (await matches.played()).outcome == ("Error", "platform", "ContainerFailed")
 
 

@@ -75,7 +75,7 @@ async def test_on_a_cluster_a_bot_with_libraries_for_x86_64_alone_is_not_started
 async def test_a_late_container_is_named_and_python_is_not_blamed(matches, workspace, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)  # A socket's path must be short.
     late = Path("socket")
-    workspace(lambda own: replace(own, seats=(own.seats[0], replace(own.seats[1], link=late))))
+    workspace(lambda own: replace(own, seats=own.seats | {2: replace(own.seats[2], link=late)}))
     message = (await matches.play(limits={"startTimeout": "100ms"})).verdict.message
     assert message.startswith("The launcher of bot-2 had not started after 100ms.")
     assert ("raise limits.startTimeout" in message, "python" in message) == (True, False)
