@@ -4,8 +4,8 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from django.core.signals import request_started
 
+from arena_server import serving
 from arena_server.embedded import running_arena
 
 from tests.support.command_line import arenactl
@@ -29,21 +29,24 @@ def fill():
     return manage.add_token("client")
 
 
-def test_a_match_keeps_to_its_budget_of_calls(tmp_path):
+def test_a_match_keeps_to_its_budget_of_calls(tmp_path, monkeypatch):
+    calls, usual = Counter(), serving.limiting_uploads
+
+    def counting(application):
+        async def count(scope, receive, send):
+            calls[f"{scope['method']} {scope['path'].split('/')[1]}"] += 1
+            await application(scope, receive, send)
+
+        return usual(count)
+
     def calls_for(matches):
-        calls = Counter()
-
-        def count(scope, **_):
-            if not scope["path"].endswith("/frames/"):  # These go by the length of the game.
-                calls[f"{scope['method']} {scope['path'].split('/')[1]}"] += 1
-
-        request_started.connect(count)
+        calls.clear()
         short = ("--game=chess", "--set=maxPlies=2", "--allow-unconfined", f"--matches={matches}")
         done = arenactl("run", "--arena", url, *short, ARENA_TOKEN=token, ARENA_STATE_DIR=tmp_path / "state")
-        request_started.disconnect(count)
         assert done.returncode == 0, done.stderr
-        return calls
+        return calls.copy()
 
+    monkeypatch.setattr(serving, "limiting_uploads", counting)
     with running_arena(tmp_path / "arena") as url, ThreadPoolExecutor(1) as thread:
         token = thread.submit(fill).result()
         one, three = calls_for(1), calls_for(3)

@@ -21,8 +21,8 @@
 {{- with $server.database.existingSecret }}
 {{- $_ := set $env "ARENA_SERVER_DATABASE_URL" (dict "secretKeyRef" (dict "name" . "key" $server.database.key)) }}
 {{- end }}
-{{- with $server.mail.existingSecret }}
-{{- $_ := set $env "ARENA_SERVER_SMTP_URL" (dict "secretKeyRef" (dict "name" . "key" $server.mail.key)) }}
+{{- with ($server.mail).existingSecret }}
+{{- $_ := set $env "ARENA_SERVER_SMTP_URL" (dict "secretKeyRef" (dict "name" . "key" ($server.mail.key | default "url"))) }}
 {{- $_ := set $env "ARENA_SERVER_MAIL_FROM" $server.mail.from }}
 {{- end }}
 {{- if $s3.bucket }}
@@ -30,7 +30,7 @@
 {{- $env = merge $env (dict "AWS_ENDPOINT_URL_S3" $s3.endpoint "AWS_DEFAULT_REGION" $s3.region) }}
 {{- end }}
 {{- include "arena.env" (list . $server $env) }}
-{{ include "arena.envFrom" (list . $server $s3.existingSecret $server.signIn.existingSecret) }}
+{{ include "arena.envFrom" (list . $server $s3.existingSecret ($server.signIn).existingSecret) }}
 {{- end }}
 
 {{- define "arena.serverVolume" -}}

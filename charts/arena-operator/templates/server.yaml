@@ -6,7 +6,7 @@
 {{- if and (include "arena.hasReplicas" $self) (not $isStateless) }}
 {{- fail "Replicas of our arena share a database and a bucket. Set server.database and server.s3, or server.replicas=1 with no autoscaling." }}
 {{- end }}
-{{- if ne (empty $server.mail.from) (empty $server.mail.existingSecret) }}
+{{- if ne (empty ($server.mail).from) (empty ($server.mail).existingSecret) }}
 {{- fail "Mail needs a sender and a server. Set both server.mail.from and server.mail.existingSecret, or neither." }}
 {{- end }}
 {{- include "arena.serviceAccount" $self }}
