@@ -6,6 +6,8 @@ import random
 
 import pytest
 
+from arena_core.bots import REMOTE_TYPES
+
 from tests.support.cluster import ARENA_URL, OPERATORS, ready, resource
 from tests.support.command_line import arenactl
 from tests.support.odd_objects import nested, odd_object
@@ -147,6 +149,9 @@ def test_objects_drawn_from_the_crds_are_accepted_and_stop_nothing(cluster, seat
             body["spec"]["game"] = "none"
             body["spec"].pop("claim", None)
             status.pop("inputs", None)
+            for drawn in body["spec"]["seats"]:
+                if drawn.get("type") in REMOTE_TYPES:  # They need a claim.
+                    del drawn["type"]
         if kind == "Game":
             body["spec"].setdefault("engine", {})["command"] = ["x"]
         create(cluster, body)
