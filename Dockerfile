@@ -34,7 +34,7 @@ WORKDIR /source
 COPY pyproject.toml constraints.txt ./
 RUN python3 -m venv /opt/arena \
  && python3 -c "import tomllib; project = tomllib.load(open('pyproject.toml', 'rb'))['project']; \
-print(*project['dependencies'], *project['optional-dependencies']['postgres'], sep='\n')" > requirements.txt \
+print(*project['dependencies'], *(each for extra in ('postgres', 'payments') for each in project['optional-dependencies'][extra]), sep='\n')" > requirements.txt \
  && /opt/arena/bin/pip install --compile --requirement requirements.txt --constraint constraints.txt
 # Packages for bots that are to run in this image, such as burnysc2.
 ARG BOT_PACKAGES=

@@ -218,6 +218,8 @@ class Verdict(Model):
     """How long the game ran, in the game's own steps."""
     seats: Annotated[list[SeatVerdict], Field(max_length=MAX_SEATS)] = []
     """How each seat did, in order."""
+    engine_model_use: ModelUse | None = None
+    """What the engine used of language models, in a game that allows it them."""
 
     @property
     def blamed(self) -> list[SeatNumber]:

@@ -72,6 +72,11 @@ def find_game(name_or_folder: str) -> GameFolder:
     return _read(file)
 
 
+def read_game(file: Path) -> Game:
+    """As it stands, so it may have only the fields that change a built-in game."""
+    return _parse(file, Game)
+
+
 def files_of(template: Path) -> dict[Path, bytes]:
     """By their paths inside it, without what an installer has compiled."""
     paths = (file.relative_to(template) for file in sorted(template.rglob("*")) if file.is_file())
@@ -91,7 +96,7 @@ def _builtin(name: str) -> GameFolder:
 
 
 def _read(file: Path) -> GameFolder:
-    game = _parse(file, Game)
+    game = read_game(file)
     if not game.spec.engine.command:
         raise _bad_file(file, Game, "spec.engine.command is missing")
     kit_file = file.with_name(KIT_FILE)
@@ -102,6 +107,8 @@ def _read(file: Path) -> GameFolder:
 def _parse(file: Path, model: type[M]) -> M:
     try:
         return model.model_validate(yaml.safe_load(file.read_bytes()) or {}, extra="forbid")
+    except OSError as error:
+        raise InputError("BadGame", f"Cannot read {file} ({error.strerror}). Check its path.") from error
     except yaml.YAMLError as error:
         raise _bad_file(file, model, " ".join(str(error).split())) from error
     except ValidationError as error:

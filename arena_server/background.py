@@ -39,15 +39,18 @@ def in_the_background() -> Iterator[None]:
     from arena_server.files import sweeping
     from arena_server.ladder import leases, scheduling, upkeep
     from arena_server.live import bus
+    from arena_server.payments import providers
     from arena_server.rooms import abandoned
     from arena_server.watching import webhooks
 
     mail = repeating("mail", outbox.POLL_SECONDS, outbox.send_what_is_due)
+    payments = repeating("payments", providers.SWEEP_SECONDS, lambda _: providers.sweep_all())
     with (
         scheduling.in_threads(),
         bus.between_replicas(),
         repeating("rooms", abandoned.EVERY_SECONDS, lambda _: abandoned.clear_away()),
         mail if settings.OPTIONS.sends_mail else nullcontext(),
+        payments if providers.names() else nullcontext(),
         repeating("webhooks", webhooks.POLL_SECONDS, webhooks.send_what_is_due),
         repeating("upkeep", leases.tick_seconds(), lambda _: upkeep.keep_up()),
         repeating("sweep", sweeping.EVERY_SECONDS, lambda _: sweeping.sweep()),

@@ -1,5 +1,6 @@
 """What whoever runs the arena may set."""
 
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
@@ -22,6 +23,7 @@ _FORMS = {
     "url": "an address. Write it like https://arena.example",
     "bucket_url": "an address. Write it like https://s3.example",
     "sign_up": "true or false",
+    "polar_sandbox": "true or false",
 }
 # Each is all or nothing, and needs the public address too: links must not follow a request's Host header.
 _SERVICES = (
@@ -29,6 +31,11 @@ _SERVICES = (
     ("github_client_id", "github_client_secret"),
     ("discord_client_id", "discord_client_secret"),
     ("oidc_issuer", "oidc_client_id", "oidc_client_secret"),
+    ("polar_token", "polar_webhook_secret"),
+    (
+        *("patreon_client_id", "patreon_client_secret", "patreon_campaign"),
+        *("patreon_refresh_token", "patreon_webhook_secret"),
+    ),
 )
 
 
@@ -81,6 +88,17 @@ class Options(BaseSettings):
     oidc_client_secret: SecretStr = SecretStr("")
     oidc_name: str = "single sign-on"
     """On its button, after "Continue with"."""
+    polar_token: SecretStr = SecretStr("")
+    polar_webhook_secret: SecretStr = SecretStr("")
+    polar_sandbox: bool = False
+    patreon_client_id: str = ""
+    patreon_client_secret: SecretStr = SecretStr("")
+    patreon_campaign: Annotated[str, AfterValidator(str.strip)] = ""
+    patreon_refresh_token: SecretStr = SecretStr("")
+    patreon_webhook_secret: SecretStr = SecretStr("")
+
+    def secret(self, name: str) -> str:
+        return _revealed(getattr(self, name))
 
     def link(self, path: str) -> str:
         """At the public address."""
@@ -102,6 +120,7 @@ class Options(BaseSettings):
             ("github", "GitHub", self.github_client_id, self.github_client_secret, ""),
             ("discord", "Discord", self.discord_client_id, self.discord_client_secret, ""),
             ("oidc", self.oidc_name, self.oidc_client_id, self.oidc_client_secret, issuer),
+            ("patreon", "Patreon", self.patreon_client_id, self.patreon_client_secret, ""),
         )
         return {
             slug: Provider(slug, name, client_id.strip(), _revealed(secret), issuer)
@@ -133,15 +152,26 @@ def read_options(folder: Path | None = None) -> Options:
 
 def _check_services(options: Options) -> None:
     for names in _SERVICES:
-        given = [name for name in names if getattr(options, name)]
-        missing = [f"{PREFIX}{name.upper()}" for name in (*names, "url") if not getattr(options, name)]
+        given = [name for name in names if _is_set(getattr(options, name))]
+        missing = [
+            f"{PREFIX}{name.upper()}" for name in (*names, "url") if not _is_set(getattr(options, name))
+        ]
         if given and missing:
             advice = f"Also set {' and '.join(missing)}, or unset it."
             raise InputError("BadSettings", f"{PREFIX}{given[0].upper()} is not enough by itself. {advice}")
+    if options.polar_token and not find_spec("polar"):
+        raise InputError(
+            "NoPolar", "Selling credits needs Polar's SDK. Install this project's extra `payments`."
+        )
     if options.sends_mail and options.mail_server:
         check_sender(options.mail_from, f"{PREFIX}MAIL_FROM")
     if provider := options.providers.get("oidc"):
         check_issuer(provider.issuer, f"{PREFIX}OIDC_ISSUER")
+
+
+def _is_set(value: SecretStr | str | None) -> bool:
+    """A blank secret would let anybody sign a webhook."""
+    return bool(_revealed(value) if isinstance(value, SecretStr) else value)
 
 
 def _revealed(secret: SecretStr) -> str:

@@ -37,9 +37,11 @@ INSTALLED_APPS = [
     "allauth.socialaccount",
     "arena_server",
     "arena_server.accounts",
+    "arena_server.communities",
     "arena_server.credits",
     "arena_server.hosting",
     "arena_server.live",
+    "arena_server.payments",
     "arena_server.rooms",
     "arena_server.watching",
     "arena_server.website",
@@ -86,6 +88,7 @@ ACCOUNT_EMAIL_VERIFICATION = "none"  # An account needs no address.
 SOCIALACCOUNT_ADAPTER = "arena_server.accounts.handshake.Adapter"
 SOCIALACCOUNT_AUTO_SIGNUP = False
 SOCIALACCOUNT_QUERY_EMAIL = False
+SOCIALACCOUNT_PROVIDERS = {"patreon": {"VERSION": "v2"}}
 
 # Even if a user's text became markup, it could run no script and load nothing from elsewhere.
 # A game's viewer brings a policy of its own.

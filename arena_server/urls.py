@@ -16,6 +16,8 @@ urlpatterns = [
     path("", include("arena_server.watching.urls")),
     path("", include("arena_server.live.urls")),
     path("", include("arena_server.rooms.urls")),
+    path("", include("arena_server.communities.urls")),
+    path("", include("arena_server.payments.urls")),
     path("", include("arena_server.website.urls")),
     path("wiki/", include("arena_server.wiki.urls")),
 ]

@@ -27,7 +27,10 @@ _SECTIONS = {
         **dict.fromkeys(("import", "rehearse"), "moving"),
         **{name: name for name in ("crds", "run", "demo")},
     },
-    "Services": {**dict.fromkeys(("operator", "cache", "gateway"), "services"), "server": "server"},
+    "Services": {
+        **dict.fromkeys(("operator", "cache", "gateway"), "services"),
+        **{name: name for name in ("server", "broadcast")},
+    },
 }
 COMMANDS = {name: module for section in _SECTIONS.values() for name, module in section.items()}
 _OPTIONS = {

@@ -92,7 +92,7 @@ def spec_to_play(game: GameFolder, where: Where, changes: Mapping[str, int | str
     settings = game.spec.settings_with(changes)
     spec = game.spec.but(isolation=where.isolation or game.spec.isolation)
     if where.keeps_alive:  # A bot's way to models and its restarts belong to one match.
-        spec = spec.but(limits=spec.limits.but(models=None, restarts=None))
+        spec = spec.but(limits=spec.limits.but(models=None, engine_models=None, restarts=None))
     if where.chosen_runtime is Runtime.PROCESS:
         return spec
     if game.kit.is_stand_in(settings):  # It is in our image, and spares the game's.

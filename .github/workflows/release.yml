@@ -42,7 +42,8 @@ jobs:
       - name: Install the programs that tests use
         run: |
           sudo apt-get update
-          sudo apt-get install --yes --no-install-recommends bubblewrap stockfish postgresql prometheus lua5.1
+          sudo apt-get install --yes --no-install-recommends bubblewrap stockfish postgresql prometheus lua5.1 \
+            ffmpeg nginx-light libnginx-mod-rtmp
           sudo apparmor_parser --replace operator/arena_operator/local/bwrap.apparmor
           "$CONDA/bin/conda" create -y -q -p "$RUNNER_TEMP/tools" --override-channels -c conda-forge actionlint seaweedfs 'llama.cpp=*=cpu*'
           echo "$RUNNER_TEMP/tools/bin" >>"$GITHUB_PATH"
@@ -87,8 +88,11 @@ jobs:
 
       - uses: docker/setup-qemu-action@v3
       - uses: docker/setup-buildx-action@v3
-      - name: Publish the image
-        run: docker buildx build --platform linux/amd64,linux/arm64 --tag "$REGISTRY/arena-operator:$VERSION" --push .
+      - name: Publish the images
+        run: |
+          docker buildx build --platform linux/amd64,linux/arm64 --tag "$REGISTRY/arena-operator:$VERSION" --push .
+          docker buildx build --platform linux/amd64,linux/arm64 --tag "$REGISTRY/arena-operator-broadcast:$VERSION" --push \
+            --build-arg IMAGE="$REGISTRY/arena-operator:$VERSION" --file arenactl/broadcast/Dockerfile .
 
       - name: Publish the chart
         run: helm push "$RUNNER_TEMP/chart/arena-operator-$VERSION.tgz" "oci://$REGISTRY/charts"

@@ -59,7 +59,9 @@ async def play_attempt(
         )
         verdict = _with_the_true_cause(verdict, context, workspace.scratch)
         verdict = verdict.with_figures(context.figures()).but(
-            message=f"{verdict.message} {context.caveat}".rstrip(), steps=context.step
+            message=f"{verdict.message} {context.caveat}".rstrip(),
+            steps=context.step,
+            engine_model_use=context.engine.model_use,
         )
         context.log.event("game over", **verdict.to_wire())
 
@@ -171,11 +173,11 @@ async def _prepare(context: MatchContext, files: AttemptFiles, workspace: Worksp
 
 
 async def _play_within_limits(context: MatchContext) -> Verdict:
-    if not (context.limits.models and context.limits.allows_models):
+    if not context.limits.allows_models:
         return await _play(context)
     from arena_client.proxy.models.playing import play_with_models  # Slow to load, and few games need it.
 
-    return await play_with_models(context, context.limits.models, _play)
+    return await play_with_models(context, _play)
 
 
 async def _play(context: MatchContext) -> Verdict:

@@ -15,7 +15,7 @@ from arena_core.lines import Start
 from arena_core.model import Model, first_mistake
 from arena_core.resources.game import GameSpec
 from arena_core.units import Duration, byte_count, readable_size, seconds
-from arena_core.verdict import Reason, Verdict
+from arena_core.verdict import ModelUse, Reason, Verdict
 
 Message = TypeVar("Message")
 
@@ -28,13 +28,15 @@ class Engine:
         self.folder = place.folder
         self.folder_inside = folder_inside
         self.log = CappedLog(byte_count(game.limits.log_size))
+        self.environment: dict[str, str] = {}
+        self.model_use: ModelUse | None = None
         self._game = game
         self._program: Program | None = None
         self._seat_count = 0
 
     async def start(self, opening: Start) -> None:
         command, self._seat_count = self._game.engine.command, len(opening.seats)
-        order = order_for(command, self._game.limits.engine, environment={})
+        order = order_for(command, self._game.limits.engine, environment=self.environment)
         try:
             self._program = await self.launcher.start(order, line_bytes=LINE_BYTES, stderr=self.log)
         except ConnectionError as error:

@@ -103,7 +103,7 @@ ModelTokens = Annotated[int, Field(ge=0, le=2**31 - 1)]
 
 class ModelLimits(Model):
     tokens: ModelTokens = 0
-    """Input and output together, for one attempt. With 0, bots get no models."""
+    """Input and output together, for one attempt. With 0, there are no models."""
     requests_per_minute: Annotated[int, Field(ge=1, le=6000)] = 60
     """Requests in any 60 seconds."""
 
@@ -133,10 +133,12 @@ class Limits(Model):
     """How often a bot that crashes in a `lines` game is started again, on its clock. By default never."""
     models: ModelLimits | None = None
     """What each bot may use of language models, through the model gateway. By default, nothing."""
+    engine_models: ModelLimits | None = None
+    """What the engine may use of them, such as for a judge. By default, nothing."""
 
     @property
     def allows_models(self) -> bool:
-        return self.models is not None and self.models.tokens > 0
+        return any(limits and limits.tokens > 0 for limits in (self.models, self.engine_models))
 
 
 class GameSpec(Model):
@@ -154,6 +156,8 @@ class GameSpec(Model):
     """Every setting that the engine takes, with its default."""
     replay_extension: Annotated[str, Field(pattern=r"^[A-Za-z0-9]{1,16}$")] = "txt"
     """How a replay's file name ends."""
+    video_command: Annotated[list[str], Field(min_length=1, max_length=64)] | None = None
+    """For `arenactl broadcast`: what makes the MP4 `{video}` of the file `{replay}`, in place of a viewer."""
     limits: Limits = Limits()
     """Time, memory, CPU, disk and log limits."""
     # YAML reads a bare `off` as false.

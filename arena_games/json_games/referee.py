@@ -29,6 +29,7 @@ from arena_games.json_games.rules import (
     Record,
     Rules,
     SeatCountError,
+    UnplayableError,
     compact,
 )
 
@@ -51,13 +52,13 @@ def referee(rules: type[Rules[Any, Any]], start: Message) -> Conversation[None]:
         yield _refusal(f"{rules.name} cannot be played with these settings ({first_mistake(error)}).")
         return
     names = [seat["name"] for seat in start["seats"]]
+    people = {number for number, seat in enumerate(start["seats"], 1) if seat.get("person")}
     try:
-        game = rules(start["seed"], settings, len(names))
+        yield from _Table(rules(start["seed"], settings, len(names)), names, people).play()
     except SeatCountError as error:
         yield _refusal(f"{rules.name} cannot be played with these settings ({error}).")
-        return
-    people = {number for number, seat in enumerate(start["seats"], 1) if seat.get("person")}
-    yield from _Table(game, names, people).play()
+    except UnplayableError as error:
+        yield _refusal(str(error))
 
 
 def hello(game: Rules[Any, Any], seat: int) -> str:

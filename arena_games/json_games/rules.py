@@ -35,6 +35,10 @@ class SeatCountError(ValueError):
         return cls(f"{game} needs {bots}, not {seat_count}. Change the bots or the game")
 
 
+class UnplayableError(Exception):
+    """The game lacks something that it needs. Its text is public, and says what to do."""
+
+
 class IllegalMoveError(Exception):
     """Its text goes to the bot alone."""
 
@@ -67,7 +71,7 @@ class Rules(ABC, Generic[S, M]):
     move_model: type[M]
 
     def __init__(self, seed: int, settings: S, seat_count: int = 2) -> None:
-        """May raise `SeatCountError`."""
+        """May raise `SeatCountError`, and like `play` `UnplayableError`."""
         self.seed, self.settings = seed, settings
         self.seats = tuple(range(1, seat_count + 1))
 

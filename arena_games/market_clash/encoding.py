@@ -78,8 +78,10 @@ def label(turn: Json, played: Json, after: Json) -> int:
 
 
 def score(frame: Json, seat: int) -> float:
-    """The lead in wealth, in hundreds of dollars."""
-    return float(frame["profits"][seat - 1] - frame["profits"][2 - seat]) / 10_000
+    """The lead in wealth over the mean of the others, in hundreds of dollars."""
+    others = list(frame["profits"])
+    own = others.pop(seat - 1)
+    return float(own - sum(others) / len(others)) / 10_000
 
 
 def _best(turn: Json) -> tuple[int, int]:

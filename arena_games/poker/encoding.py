@@ -62,7 +62,8 @@ def label(turn: Json, played: Json, after: Json) -> int:
 
 def score(frame: Json, seat: int) -> float:
     """Chips won, in stacks."""
-    return float(2 * frame["winnings"][seat - 1] / (sum(frame["stacks"]) + frame["pot"]))
+    stacks = frame["stacks"]
+    return float(len(stacks) * frame["winnings"][seat - 1] / (sum(stacks) + frame["pot"]))
 
 
 def _totals(turn: Json) -> list[int]:

@@ -12,9 +12,9 @@ if _missing := [name for name in ("gymnasium", "numpy", "pettingzoo") if not fin
         name=_missing[0],
     )
 
+from arena_games.training.all_seats import aec_env, parallel_env
 from arena_games.training.games import encoding_file
 from arena_games.training.imitation import demonstrations
 from arena_games.training.one_seat import gym_env
-from arena_games.training.two_seats import aec_env, parallel_env
 
 __all__ = ["aec_env", "demonstrations", "encoding_file", "gym_env", "parallel_env"]

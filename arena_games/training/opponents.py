@@ -11,6 +11,7 @@ from arena_games.catalog import GameFolder
 from arena_games.dialogue import Message
 from arena_games.json_games.referee import hello, read_move, turn
 from arena_games.json_games.rules import IllegalMoveError, Rules, compact
+from arena_games.training.games import winner_of
 from arena_games.training.programs import Program
 
 Choice = str | os.PathLike[str] | Callable[[Message], Message]
@@ -45,8 +46,7 @@ class Opponent:
 
     def part(self, game: Rules[Any, Any], seat: int) -> None:
         if isinstance(self._player, Program):
-            winner = game.ending(["", ""]).winner
-            self._player.tell(compact({"type": "end", "winner": winner, **game.view(seat)}))
+            self._player.tell(compact({"type": "end", "winner": winner_of(game), **game.view(seat)}))
 
     def close(self) -> None:
         if isinstance(self._player, Program):

@@ -17,6 +17,7 @@ from allauth.socialaccount.providers.github.provider import GitHubProvider
 from allauth.socialaccount.providers.oauth2.provider import OAuth2Provider
 from allauth.socialaccount.providers.oauth2.views import OAuth2CallbackView
 from allauth.socialaccount.providers.openid_connect.provider import OpenIDConnectProvider
+from allauth.socialaccount.providers.patreon.provider import PatreonProvider
 from django.conf import settings
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -31,6 +32,7 @@ _KINDS = {
     "github": (GitHubProvider, []),
     "discord": (DiscordProvider, ["identify"]),
     "oidc": (OpenIDConnectProvider, ["openid", "profile"]),
+    "patreon": (PatreonProvider, ["identity"]),
 }
 # allauth lets these through when a provider is away, or answers with something else than it should.
 _BAD_ANSWERS = (OSError, ValueError, KeyError)

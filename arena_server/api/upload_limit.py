@@ -100,7 +100,7 @@ def _check_large(scope: HTTPScope, size_bytes: int) -> "User | None":
 
 
 def _check_author(author: "User | None", size_bytes: int) -> "User":
-    file_bytes = settings.QUOTA.raised_to(author.tier if author else "").file_bytes
+    file_bytes = settings.QUOTA.raised_to(author.tier_in_effect if author else "").file_bytes
     # A Bot Zip, Bot Data and the other fields may all come at once.
     if size_bytes > 2 * file_bytes + settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
         raise _RefusedError(413, f"File too large. Size should not exceed {readable_size(file_bytes)}.")

@@ -33,7 +33,7 @@ class Allowances:
 
 def quota_of(author: User) -> Quota:
     """That of their tier, with what staff have granted on top."""
-    quota: Quota = settings.QUOTA.raised_to(author.tier)
+    quota: Quota = settings.QUOTA.raised_to(author.tier_in_effect)
     return replace(
         quota, entries=quota.entries + author.extra_entries, requests=quota.requests + author.extra_requests
     )

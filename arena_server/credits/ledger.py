@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from django.db.models import Model, QuerySet, Subquery, Sum
 
-from arena_server.credits.models import MAX_CREDITS, Hold, Line
+from arena_server.credits.models import MAX_CREDITS, Debt, Hold, Line
 from arena_server.ladder.refusals import RefusedError
 from arena_server.models import User
 from arena_server.models.prepared import Prepared
@@ -14,32 +14,52 @@ from arena_server.models.prepared import Prepared
 class Funds:
     balance: int
     held: int
+    owed: int = 0
 
     @property
     def available(self) -> int:
-        return self.balance - self.held
+        return max(self.balance - self.held - self.owed, 0)
 
     def __str__(self) -> str:
         held = f", and running matches hold {self.held:,} more" if self.held else ""
-        return f"{self.available:,} available{held}"
+        owed = f", with {self.owed:,} owed for a refunded purchase" if self.owed else ""
+        return f"{self.available:,} available{held}{owed}"
 
 
 def funds_of(user_id: int) -> Funds:
-    [(balance, held)] = _funds(user=user_id)
-    return Funds(balance or 0, held or 0)
+    [figures] = _funds(user=user_id)
+    return Funds(*(figure or 0 for figure in figures))
 
 
 @Prepared
-def _funds(*, user: int) -> QuerySet[User, tuple[int | None, int | None]]:
+def _funds(*, user: int) -> QuerySet[User, tuple[int | None, int | None, int | None]]:
     """One query, so that a result that commits meanwhile is seen whole or not at all."""
     latest = Line.objects.filter(user=user).order_by("-pk").values("balance")[:1]
     holds = Hold.objects.filter(user=user).values("user").annotate(sum=Sum("amount")).values("sum")
-    return User.objects.filter(pk=user).values_list(Subquery(latest), Subquery(holds))
+    debt = Debt.objects.filter(user=user).values("amount")
+    return User.objects.filter(pk=user).values_list(Subquery(latest), Subquery(holds), Subquery(debt))
 
 
 def post(user_id: int, kind: Line.Kind, amount: int, note: str, **about: Model | None) -> Line:
-    balance = funds_of(user_id).balance + amount
-    return Line.objects.create(user_id=user_id, kind=kind, amount=amount, balance=balance, note=note, **about)
+    funds = funds_of(user_id)
+    balance = funds.balance + amount
+    line = Line.objects.create(user_id=user_id, kind=kind, amount=amount, balance=balance, note=note, **about)
+    if amount > 0 and funds.owed:
+        collect_debt(user_id)
+    return line
+
+
+def take_back_refunded(user_id: int, amount: int) -> None:
+    """What is not free is owed, so no balance falls below 0, or below what matches hold."""
+    Debt.objects.update_or_create(user_id=user_id, defaults={"amount": funds_of(user_id).owed + amount})
+    collect_debt(user_id)
+
+
+def collect_debt(user_id: int) -> None:
+    funds = funds_of(user_id)
+    if (amount := min(funds.owed, funds.balance - funds.held)) > 0:
+        Debt.objects.filter(user=user_id).update(amount=funds.owed - amount)
+        post(user_id, Line.Kind.PURCHASE_REFUND, -amount, "")
 
 
 def grant(user: User, amount: int, note: str = "", by: User | None = None) -> Line:

@@ -6,7 +6,7 @@ from django.db.models import F, QuerySet
 
 from arena_core.verdict import SeatVerdict
 from arena_games.catalog import builtin_games
-from arena_server.credits.ledger import funds_of, post
+from arena_server.credits.ledger import collect_debt, funds_of, post
 from arena_server.credits.models import Hold, Line, UnusedBudget
 from arena_server.models import Game, Lock, Match, Participation, Result, lock
 from arena_server.models.prepared import Prepared, delete
@@ -76,6 +76,8 @@ def settle(result: Result, **_signal: object) -> None:
             unused, _ = UnusedBudget.objects.get_or_create(version_id=held.seat.version_id)
             UnusedBudget.objects.filter(pk=unused.pk).update(times=F("times") + 1)
     delete(Hold, [held.pk for held in holds])
+    for payer in {held.user_id for held in holds}:
+        collect_debt(payer)
 
 
 @Prepared

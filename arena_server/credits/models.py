@@ -23,6 +23,8 @@ class Line(models.Model):
         FEE = "fee", "Entry fee"
         FEE_REFUND = "fee_refund", "Refund of entry fee"
         PRIZE = "prize", "Prize"
+        PURCHASE = "purchase", "Purchase"
+        PURCHASE_REFUND = "purchase_refund", "Refunded purchase"
 
     user = models.ForeignKey(User, models.PROTECT, related_name="+", db_index=False)
     kind = models.CharField(max_length=16, choices=Kind)
@@ -66,6 +68,16 @@ class Hold(models.Model):
 
     def __str__(self) -> str:
         return f"{self.amount:,} credits for {self.seat}"
+
+
+class Debt(models.Model):
+    """Credits of refunded purchases that had been spent or were held. The next that are free pay it."""
+
+    user = models.OneToOneField(User, models.PROTECT, related_name="+")
+    amount = models.PositiveBigIntegerField()
+
+    def __str__(self) -> str:
+        return f"{self.user} owes {self.amount:,} credits"
 
 
 class UnusedBudget(models.Model):

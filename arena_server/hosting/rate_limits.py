@@ -25,6 +25,7 @@ ACCOUNTS_AN_ADDRESS = 30
 EXPORTS_AN_HOUR = 30
 EDITS_AN_HOUR = 300
 MAILS_AN_HOUR = 5
+CHECKOUTS_AN_HOUR = 30
 _EDITS = ("wiki-new", "wiki-edit", "wiki-revert")
 # These make a version of a bot with no file being sent.
 _NEW_VERSIONS = ("new-agent", "my-agent", "restore-version")
@@ -66,6 +67,8 @@ def _limits(request: HttpRequest) -> Iterator[tuple[str, str, int]]:
         yield "attempts", f"{address} {account}", options.logins_an_hour
     elif route in _HANDSHAKES:
         yield "attempts", address, options.logins_an_hour * ACCOUNTS_AN_ADDRESS
+    elif route == "buy":
+        yield "checkouts", _account(request) or address, CHECKOUTS_AN_HOUR
     elif route in _MAILING:
         yield from _limits_of_mail(request, route, address)
     elif route in _EDITS:

@@ -284,6 +284,10 @@ class Competition(models.Model):
         return self.seats == 2 or self.format == self.Format.LADDER
 
     @property
+    def goes_by_rating(self) -> bool:
+        return self.format == self.Format.LADDER and not self.is_in_final
+
+    @property
     def is_leaderboard(self) -> bool:
         return self.format == self.Format.LEADERBOARD
 

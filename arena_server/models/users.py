@@ -1,5 +1,6 @@
 import hashlib
 import secrets
+from collections.abc import Iterable
 from functools import cached_property
 
 from django.contrib.auth.models import AbstractUser, AnonymousUser
@@ -22,14 +23,29 @@ class User(AbstractUser):
         PLATINUM = "platinum"
         DIAMOND = "diamond"
 
+        @classmethod
+        def highest(cls, tiers: Iterable[str]) -> str:
+            return max(tiers, key=cls.values.index, default=cls.FREE.value)
+
     type = models.CharField(max_length=16, choices=Type, default=Type.WEBSITE_USER)
     is_trusted = models.BooleanField(default=False, help_text="A trusted client may download private bots.")
     may_host = models.BooleanField(default=False, help_text="They may create competitions, and run those.")
     tier = models.CharField(
         max_length=16, choices=Tier, default=Tier.FREE, help_text="A supporter's tier raises their quotas."
     )
+    patreon_tier = models.CharField(
+        max_length=16,
+        choices=Tier,
+        default=Tier.FREE,
+        editable=False,
+        help_text="The higher of the two counts.",
+    )
     extra_requests = models.PositiveIntegerField(default=0, help_text="Requested matches beyond the tier's.")
     extra_entries = models.PositiveIntegerField(default=0, help_text="Active entries beyond the tier's.")
+
+    @property
+    def tier_in_effect(self) -> str:
+        return self.Tier.highest((self.tier, self.patreon_tier))
 
     @property
     def is_client(self) -> bool:

@@ -10,9 +10,9 @@ from django.db.models import Model
 
 from arena_core.errors import InputError, OutageError
 from arena_server.ladder.refusals import RefusedError
-from arena_server.models import Bot, Competition, Map, Season, User, audit
+from arena_server.models import Bot, Competition, Game, Map, Season, User, audit
 
-Named = TypeVar("Named", Bot, Map, Competition, Season)
+Named = TypeVar("Named", Bot, Game, Map, Competition, Season)
 
 
 @contextmanager
@@ -59,10 +59,10 @@ def check_name(name: str, of: str) -> None:
         raise InputError("BadName", f"{name!r} cannot be a {of}'s name. Use 1 to 50 characters.")
 
 
-def validate(row: Model) -> None:
+def validate(row: Model, *, is_replacing: bool = False) -> None:
     """By the same rules as Django's admin."""
     try:
-        row.full_clean()
+        row.full_clean(validate_unique=not is_replacing)
     except ValidationError as error:
         field, [message, *_] = next(iter(error.message_dict.items()))
         where = "" if field == NON_FIELD_ERRORS else f"Bad {field.replace('_', ' ')}. "

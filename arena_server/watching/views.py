@@ -33,6 +33,7 @@ class _Query(forms.Form):
     attempt = forms.IntegerField(required=False, min_value=0, max_value=2**15)
     frames = forms.IntegerField(required=False, min_value=0, max_value=2**30)
     competition = forms.IntegerField(required=False, min_value=1, max_value=2**53)
+    match = forms.IntegerField(required=False, min_value=1, max_value=2**53)
 
 
 def _number(request: HttpRequest, name: str) -> int:
@@ -60,6 +61,7 @@ def state(request: HttpRequest, pk: int) -> JsonResponse:
         "status": match.shown_status,
         "names": [bot.name for bot in match.bots],
         "title": match.competition.name if match.competition else game,
+        "game": game,
         "viewer": reverse("viewer", args=[game]) if has_viewer(game) else None,
     }
     if match.status != Match.Status.FINISHED:
@@ -86,7 +88,9 @@ def notes(request: HttpRequest, pk: int) -> JsonResponse:
 @require_safe
 def stream(request: HttpRequest) -> HttpResponse:
     playlist = f"{reverse('playlist')}?competition={_number(request, 'competition') or ''}"
-    return render(request, "watching/stream.html", {"playlist": playlist, "name": settings.OPTIONS.name})
+    only = reverse("match-state", args=[number]) if (number := _number(request, "match")) else ""
+    context = {"playlist": playlist, "only": only, "name": settings.OPTIONS.name}
+    return render(request, "watching/stream.html", context)
 
 
 @require_safe

@@ -7,8 +7,8 @@ from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
 from django.forms import BaseForm
-from django.http import HttpRequest
-from django.shortcuts import get_object_or_404
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 
@@ -44,6 +44,16 @@ def within_the_site(onward: str) -> str:
     """Where to go after signing in or up."""
     is_ours = onward.startswith("/") and url_has_allowed_host_and_scheme(onward, None)
     return onward if is_ours else reverse("my-bots")
+
+
+def leaving_for(request: HttpRequest, name: str, url: str) -> HttpResponse:
+    """By a page that moves on at once.
+
+    A browser holds a form's redirects to our `form-action`, and nobody can list where a provider's lead.
+    """
+    response = render(request, "website/provider_leave.html", {"name": name, "url": url})
+    response["Refresh"] = f"0; url={url}"
+    return response
 
 
 @contextmanager

@@ -66,3 +66,29 @@ def set_model_budget(context: typer.Context, game: str, tokens: int, folder: Fol
     from arena_server.credits import staff
 
     print(f"At most {staff.set_model_budget(game, tokens)}.")
+
+
+@app.command()
+def set_pack(
+    context: typer.Context,
+    product: Annotated[str, typer.Argument(help="The id of its product at Polar.")],
+    credits: Annotated[int, typer.Argument(min=0, help="With 0, it is no longer offered.")],
+    price: Annotated[str, typer.Option(help="For its button, such as $5. Polar has the real one.")] = "",
+    folder: Folder = None,
+) -> None:
+    """Offer a pack of credits for sale."""
+    open_arena(context, folder)
+    from arena_server.payments import staff
+
+    pack = staff.set_pack(product, credits, price)
+    print(f"Offering {pack}." if credits else "That pack is not offered.")
+
+
+@app.command()
+def sweep_payments(context: typer.Context, folder: Folder = None) -> None:
+    """Ask Polar and Patreon now for what their webhooks have not told."""
+    open_arena(context, folder)
+    from arena_server.payments import staff
+
+    for name, changes in staff.sweep().items():
+        print(f"{name}: {changes} changed")

@@ -42,6 +42,23 @@ def set_user(
 
 
 @app.command()
+def set_community(
+    context: typer.Context,
+    name: str,
+    url: Annotated[str, typer.Argument(help="Without one, the link is removed.")] = "",
+    game: Annotated[str | None, typer.Option(help="The game that links to it.")] = None,
+    competition: Annotated[str | None, typer.Option(help="Or the competition.")] = None,
+    folder: Folder = None,
+) -> None:
+    """Link a game or a competition to a forum or a chat."""
+    open_arena(context, folder)
+    from arena_server.communities.linking import set_link_by_names
+
+    set_link_by_names(game, competition, name, url)
+    print(f"{game or competition} {'links' if url else 'no longer links'} to {name}.")
+
+
+@app.command()
 def switch(
     context: typer.Context,
     ladder: Annotated[bool | None, typer.Option(help="Whether claims are answered.")] = None,

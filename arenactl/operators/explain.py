@@ -119,6 +119,8 @@ def _facts(match: Match) -> Iterator[str]:
                 f"confined in {', '.join(seat.isolation)}" if seat.isolation else None,
             )
             yield f"Seat {number}, {seat.name}: {'; '.join(map(str, filter(None, figures))) or 'no figures'}."
+        if use := verdict.engine_model_use:
+            yield f"The engine used {use.total_tokens:,} model tokens."
     if inputs:
         bot = inputs.game.limits.bot
         yield f"Seed {inputs.seed}. A bot's limits: memory {bot.memory}, CPU {bot.cpu}, disk {bot.disk}."

@@ -274,6 +274,10 @@ server:
   signIn:
     # A Secret with the providers' variables, such as `ARENA_SERVER_GITHUB_CLIENT_ID` and `ARENA_SERVER_GITHUB_CLIENT_SECRET`.
     existingSecret: ""
+  # Credit packs through Polar, and supporters through Patreon. They need a public address too.
+  payments:
+    # A Secret with their variables, such as `ARENA_SERVER_POLAR_TOKEN` and `ARENA_SERVER_POLAR_WEBHOOK_SECRET`.
+    existingSecret: ""
   # Time from a claim to the match's cancellation, for clients that do not renew their claims.
   # @schema {$ref: "#/definitions/Duration"}
   matchTimeout: 1h
@@ -316,6 +320,30 @@ server:
   envFrom: []
   # Annotations of its ServiceAccount, such as a cloud's workload identity.
   serviceAccountAnnotations: {}
+
+# Sends our arena's stream to Twitch, YouTube or any RTMP address.
+broadcast:
+  # Run `arenactl broadcast`.
+  enabled: false
+  # The address without the key, such as `rtmp://HOST/APP`.
+  # @schema {pattern: "^(rtmps?://[^/?@]+/[\\w-]+/?)?$"}
+  to: ""
+  # A Secret that holds the stream key.
+  existingSecret: ""
+  # The stream key's key in that Secret.
+  key: key
+  # The arena. By default, the chart's own.
+  arena: ""
+  # The image with Chromium and ffmpeg. By default it is `image`, with `-broadcast` after its repository.
+  image: ""
+  # More options, such as `--size=1920x1080`.
+  # @schema {items: {type: string}}
+  args: []
+  # The container's requests and limits.
+  # @schema {$ref: "#/definitions/Resources"}
+  resources:
+    requests: {cpu: "1", memory: 768Mi}
+    limits: {memory: 2Gi}
 
 # Saves the finished Matches, and our arena if there is one.
 backup:

@@ -3,9 +3,8 @@
 import argparse
 from pathlib import Path
 
-import torch
+from learner import ENVIRONMENTS, layers_of, new_learner
 from pack import pack
-from stable_baselines3 import PPO
 from stable_baselines3.common.env_util import make_vec_env
 
 from arena_games.training import gym_env
@@ -22,28 +21,13 @@ def main() -> None:
     parser.add_argument("--out", type=Path, default=Path("Trained.zip"), help="the Bot Zip to write")
     options = parser.parse_args()
 
-    torch.set_num_threads(1)  # More only slow so small a network down.
-    envs = make_vec_env(lambda: gym_env(options.game, options.opponent), n_envs=8, seed=options.seed)
+    envs = make_vec_env(lambda: gym_env(options.game, options.opponent), ENVIRONMENTS, options.seed)
     try:
-        model = PPO(
-            "MlpPolicy",
-            envs,
-            n_steps=256,
-            batch_size=256,
-            learning_rate=1e-3,
-            gamma=0.97,
-            ent_coef=0.005,
-            seed=options.seed,
-            device="cpu",
-            verbose=1,
-        )
-        model.learn(options.steps, log_interval=2)
+        model = new_learner(envs, options.seed, verbose=1).learn(options.steps, log_interval=2)
     finally:
         envs.close()
 
-    actor = [*model.policy.mlp_extractor.policy_net, model.policy.action_net]
-    linear = [layer for layer in actor if isinstance(layer, torch.nn.Linear)]
-    pack(options.game, [(layer.weight.tolist(), layer.bias.tolist()) for layer in linear], options.out)
+    pack(options.game, layers_of(model), options.out)
     print(f"Next: arenactl compare {options.out} Random --game {options.game}")
 
 

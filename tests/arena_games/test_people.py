@@ -3,10 +3,12 @@
 import pytest
 
 from arena_core.lines import Occupant
+from arena_games.atari.rules import Atari
 from arena_games.catalog import builtin_games, find_game
 from arena_games.dialogue import TRIES_OF_A_PERSON
 from arena_games.json_games.referee import read_typed
 from arena_games.market_clash.rules import MarketClash
+from arena_games.mind_siege.rules import MindSiege
 from arena_games.missile_combat.rules import MissileCombat
 from arena_games.openspiel.rules import OpenSpiel
 from arena_games.orienteering.rules import Orienteering
@@ -17,7 +19,7 @@ from arena_games.textarena.rules import TextArena
 from tests.support import chess_games
 from tests.support.json_games import example, new_game, play
 
-RULES = (MarketClash, MissileCombat, OpenSpiel, Orienteering, PettingZoo, Poker, TextArena)
+RULES = (Atari, MarketClash, MindSiege, MissileCombat, OpenSpiel, Orienteering, PettingZoo, Poker, TextArena)
 
 
 def typing(*texts, then="call"):

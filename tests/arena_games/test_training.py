@@ -95,7 +95,7 @@ def test_any_action_is_played_and_one_seat_gains_what_the_other_loses(game):
 def test_the_examples_bot_plays_on_the_standard_library_alone(game, tmp_path):
     trainable, rng = Trainable(game, SHORT[game]), np.random.default_rng(0)
     count, favourite = len(trainable.encoding.ACTIONS), 1
-    hidden = rng.normal(size=(4, trainable.width)).tolist(), [0.0] * 4
+    hidden = rng.normal(size=(4, *trainable.shapes["numbers"])).tolist(), [0.0] * 4
     last = rng.normal(size=(count, 4)).tolist(), [99.0 * (action == favourite) for action in range(count)]
     runpy.run_path(REPOSITORY / "examples/training/pack.py")["pack"](game, [hidden, last], tmp_path / "T.zip")
     with zipfile.ZipFile(tmp_path / "T.zip") as archive:
@@ -118,6 +118,8 @@ MISTAKES = {
     "take turns": lambda: parallel_env("poker"),
     "these settings": lambda: aec_env("poker", {"hands": -1}),
     "no seat 3": lambda: gym_env("poker", seat=3),
+    "takes 2 bots": lambda: aec_env("missile-combat", seats=3),
+    "take 2 opponents": lambda: gym_env("poker", ["Random"], seats=3),
     "no bot 'Nobody'": lambda: gym_env("poker", "Nobody"),
     "not a folder or a zip": lambda: gym_env("poker", __file__),
     "cannot be read": lambda: demonstrations("poker", __file__),
@@ -152,8 +154,36 @@ def test_a_maskable_learner_is_given_the_turns_own_mask():
         assert list(env.unwrapped.action_masks()) == list(map(bool, info["action_mask"]))
 
 
-def test_a_replay_of_more_than_two_seats_is_not_learnt_from(tmp_path):
-    played = play(Trainable("poker").rules, [example("poker", "Caller")] * 3, hands=2)
-    (tmp_path / "replay.phhs").write_text(played.end.replay)
-    with pytest.raises(InputError, match="has 3 seats"):
-        demonstrations("poker", tmp_path / "replay.phhs")
+@pytest.mark.parametrize("game", ["poker", "market-clash"])
+@pytest.mark.filterwarnings("ignore:Environment has not defined a render")
+def test_four_seats_train_and_gain_what_the_others_lose(game, tmp_path):
+    api_test(env := aec_env(game, SHORT[game], seats=4), num_cycles=60)
+    env.reset(seed=3)
+    rng, totals = np.random.default_rng(2), dict.fromkeys(env.agents, 0)
+    for agent in env.agent_iter():
+        _, reward, is_over, _, info = env.last()
+        totals[agent] += reward
+        env.step(None if is_over else any_legal(info, rng))
+
+    assert (len(set(totals.values())), sum(totals.values())) == (4, pytest.approx(0))
+    assert f"seat_{info['winner']}" == max(totals, key=totals.get)
+    file, _ = replay_of(game, [example(game, "Random")] * 4, tmp_path)
+    assert set(demonstrations(game, file)["seats"]) == {1, 2, 3, 4}
+
+
+def test_each_other_seat_has_its_own_opponent_and_a_reward_can_be_swapped():
+    asked = set()
+
+    def caller(name):
+        return lambda turn: asked.add((name, turn["seat"])) or {"action": "call"}
+
+    def hands_begun(gain, before, after, info):
+        return after["hand"] - before["hand"]
+
+    env = gym_env("poker", [caller("a"), caller("b")], {"hands": 6}, seat=2, seats=3, reward=hands_begun)
+    env.reset(seed=1)
+    total, is_over = 0, False
+    while not is_over:
+        _, reward, is_over, _, _ = env.step(1)
+        total += reward
+    assert (asked, total) == ({("a", 1), ("b", 3)}, 5)

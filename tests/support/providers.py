@@ -43,7 +43,7 @@ class MockProvider(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", port), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.requests = []
-        self.script = lambda request: Reply()
+        self.script = preferring_the_longer
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
@@ -62,6 +62,20 @@ def environment_for(url):
     """What makes the official SDKs, and so the gateway, call the mock."""
     keys = dict.fromkeys(("ANTHROPIC_API_KEY", "OPENAI_API_KEY", "GEMINI_API_KEY"), KEY)
     return keys | {"ANTHROPIC_BASE_URL": url, "OPENAI_BASE_URL": f"{url}/v1", "GOOGLE_GEMINI_BASE_URL": url}
+
+
+def case_in(request):
+    """What the writing contest's judge is to decide."""
+    [message] = request.body.get("messages", [])[-1:] or request.body.get("input") or request.body["contents"]
+    return json.loads(message.get("content") or message["parts"][0]["text"])
+
+
+def preferring_the_longer(request):
+    """A script for that judge. Any other caller gets TEXT."""
+    if '"decide"' not in json.dumps(request.body):
+        return Reply()
+    better = max(("first", "second"), key=lambda place: len(case_in(request)[place]))
+    return Reply(calls=[("decide", {"better": better, "reason": "It is longer."})])
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -2,9 +2,10 @@ from typing import Any
 
 from django import template
 
+from arena_server.credits.forecast import forecast
 from arena_server.credits.models import Line, Stakes
 from arena_server.credits.prizes import prize_by_place
-from arena_server.models import Competition
+from arena_server.models import Bot, Competition
 
 MAX_WINNERS_SHOWN = 100
 
@@ -28,3 +29,8 @@ def stakes_of(competition: Competition) -> dict[str, Any]:
         "offered": [(place, prize) for place, prize in offered.items() if prize],
         "paid": paid.order_by("pk")[:MAX_WINNERS_SHOWN],
     }
+
+
+@register.inclusion_tag("credits/forecast.html")
+def likely_cost(bot: Bot, competition: Competition) -> dict[str, Any]:
+    return {"cost": forecast(bot, competition)}

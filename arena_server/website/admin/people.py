@@ -19,7 +19,7 @@ from arena_server.website.admin.base import Admin, RecordAdmin, signed_in
 
 @admin.register(User)
 class UserAdmin(Admin, DjangosUserAdmin):  # type: ignore[type-arg]
-    list_display = ["username", "type", "tier", "is_staff", "is_active", "last_login"]
+    list_display = ["username", "type", "tier", "patreon_tier", "is_staff", "is_active", "last_login"]
     list_filter = ["type", "tier", "is_staff", "is_active", "memberships__competition"]
     search_fields = ["username"]
     filter_horizontal = []

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 from typing import Any
 
 from django.contrib.auth.decorators import login_required
@@ -29,6 +30,7 @@ from arena_server.website.paging import PAGE_ROWS, number, page_in, page_of, wor
 from arena_server.website.visitors import SignedIn, bots_run_by, visible_competition
 
 STANDINGS_ROWS = 100
+MAX_FORECASTS = 10
 MAX_COLUMN = 32
 """A stage with more series is a list of its own, and no column of the bracket."""
 
@@ -42,8 +44,7 @@ def listed_competitions(request: HttpRequest) -> QuerySet[Competition]:
 
 
 def standings_context(request: HttpRequest, competition: Competition) -> dict[str, Any]:
-    user, is_ladder = request.user, competition.format == Competition.Format.LADDER
-    by_rating = is_ladder and not competition.is_in_final
+    user, by_rating = request.user, competition.goes_by_rating
     return {
         "competition": competition,
         "by_rating": by_rating,
@@ -74,6 +75,12 @@ def season(request: HttpRequest, pk: int) -> HttpResponse:
     winners = Entry.objects.filter(competition__in=within, competition__ended__isnull=False, place=1)
     champions = winners.select_related("competition", "bot__owner").order_by("-competition_id")
     context = {"season": shown, "competitions": within, "champions": champions[:PAGE_ROWS]}
+    if request.user.is_authenticated:
+        agents = bots_run_by(request.user).filter(uses_models=True).defer("biography")
+        pairs = (
+            (bot, each) for bot in agents for each in within if each.game_id == bot.game_id and not each.ended
+        )
+        context["costs"] = list(islice(pairs, MAX_FORECASTS))
     return render(request, "website/season.html", context)
 
 

@@ -11,6 +11,7 @@ from arena_core.bots import BotType
 from arena_games.catalog import builtin_games
 from arena_server.authors import materials
 from arena_server.authors.games import open_games
+from arena_server.models import Game
 
 _TITLE = re.compile(r"\s*# +(.+)")
 
@@ -28,6 +29,7 @@ def game(request: HttpRequest, name: str) -> HttpResponse:
     offered = materials.names(name)
     starters = [kind for kind in BotType if materials.starter_name(kind) in offered]
     context = {"game": _described(name), "starters": starters, "is_built_in": is_built_in, "is_open": is_open}
+    context["is_registered"] = Game.objects.filter(name=name).exists()
     return render(request, "website/game.html", context)
 
 

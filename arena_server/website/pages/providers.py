@@ -5,7 +5,7 @@ from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_POST
@@ -13,7 +13,7 @@ from django.views.decorators.http import require_GET, require_POST
 from arena_server.accounts.recent_sign_in import asking_to_sign_in_again
 from arena_server.accounts.services import Provider
 from arena_server.models import User, exclusively
-from arena_server.website.visitors import SignedIn, within_the_site
+from arena_server.website.visitors import SignedIn, leaving_for, within_the_site
 
 
 def connections_of(user: User) -> list[tuple[Provider, SocialAccount | None]]:
@@ -81,14 +81,8 @@ def _configured(slug: str) -> Provider:
 
 
 def _leave_for(request: HttpRequest, provider: Provider, onward: str, *, connects: bool) -> HttpResponse:
-    """By a page that moves on at once.
-
-    A browser holds a form's redirects to our `form-action`, and nobody can list where a provider's lead.
-    """
     from arena_server.accounts import handshake  # As above.
 
     if not (url := handshake.begin(request, provider, onward, connects=connects)):
         return redirect("my-account" if connects else reverse("login", query={"next": onward}))
-    response = render(request, "website/provider_leave.html", {"provider": provider, "url": url})
-    response["Refresh"] = f"0; url={url}"
-    return response
+    return leaving_for(request, provider.name, url)

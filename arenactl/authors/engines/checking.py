@@ -75,7 +75,7 @@ async def _check_with(seat_count: int, game: GameFolder, where: Where) -> list[P
         scripts = {seat: _said(out / f"seat{seat}/logs/transcript.log") for seat in seat_numbers(seat_count)}
     start = Start(
         seed=MAX_SEED,
-        settings=game.spec.settings_with(game.kit.comparison),
+        settings=game.spec.settings_with(_settings_of(game)),
         seats=[Occupant(name=seat.name) for seat in verdict.seats],
     )
     return [*await _spar(game, start, scripts), *_doubts(game, verdict)]
@@ -84,10 +84,15 @@ async def _check_with(seat_count: int, game: GameFolder, where: Where) -> list[P
 async def _real_match(seat_count: int, game: GameFolder, where: Where, scratch: Path) -> Verdict:
     bots = list(game.example_bots.values()) or [game.starters.get(BotType.PYTHON) or _idle_bot(scratch)]
     packed = [Entrant(str(bots[end])).pack(game, scratch / f"seat{end}") for end in (0, -1)]
-    seats, settings = list(islice(cycle(bot.seat for bot in packed), seat_count)), game.kit.comparison
+    seats, settings = list(islice(cycle(bot.seat for bot in packed), seat_count)), _settings_of(game)
     spec = MatchSpec(game=game.name, seats=seats, seed=MAX_SEED, settings=settings)
     verdict, _ = await play_one(game, where, spec, packed[0].files | packed[1].files, scratch / "match")
     return verdict
+
+
+def _settings_of(game: GameFolder) -> dict[str, int | str]:
+    """The made-up seats come with no gateway, and a model would not answer alike twice."""
+    return game.kit.trial if game.spec.limits.engine_models else game.kit.comparison
 
 
 def _idle_bot(scratch: Path) -> Path:

@@ -65,7 +65,7 @@ def _with_our_engine(game: GameSpec, question: str) -> GameSpec:
         engine=game.engine.but(command=["python", "-c", (_STAND_IN / "engine.py").read_text()]),
         settings={"question": question},
         images_by_bot={},
-        limits=game.limits.but(match_timeout="10m", questions=1, models=None),
+        limits=game.limits.but(match_timeout="10m", questions=1, models=None, engine_models=None),
         pod_template={},
     )
 

@@ -287,7 +287,7 @@ kind: CustomResourceDefinition
 metadata:
   name: games.arena-operator.dev
   annotations:
-    arena-operator.dev/revision: '8'
+    arena-operator.dev/revision: '9'
 spec:
   group: arena-operator.dev
   scope: Namespaced
@@ -463,6 +463,14 @@ spec:
                 type: string
                 description: How a replay's file name ends.
                 pattern: ^[A-Za-z0-9]{1,16}$
+              videoCommand:
+                type: array
+                description: 'For `arenactl broadcast`: what makes the MP4 `{video}` of the file `{replay}`, in
+                  place of a viewer.'
+                minItems: 1
+                maxItems: 64
+                items:
+                  type: string
               limits:
                 type: object
                 description: Time, memory, CPU, disk and log limits.
@@ -637,7 +645,21 @@ spec:
                     properties:
                       tokens:
                         type: integer
-                        description: Input and output together, for one attempt. With 0, bots get no models.
+                        description: Input and output together, for one attempt. With 0, there are no models.
+                        minimum: 0
+                        maximum: 2147483647
+                      requestsPerMinute:
+                        type: integer
+                        description: Requests in any 60 seconds.
+                        minimum: 1
+                        maximum: 6000
+                  engineModels:
+                    type: object
+                    description: What the engine may use of them, such as for a judge. By default, nothing.
+                    properties:
+                      tokens:
+                        type: integer
+                        description: Input and output together, for one attempt. With 0, there are no models.
                         minimum: 0
                         maximum: 2147483647
                       requestsPerMinute:
@@ -720,7 +742,7 @@ kind: CustomResourceDefinition
 metadata:
   name: matches.arena-operator.dev
   annotations:
-    arena-operator.dev/revision: '12'
+    arena-operator.dev/revision: '13'
 spec:
   group: arena-operator.dev
   scope: Namespaced
@@ -1218,6 +1240,14 @@ spec:
                         type: string
                         description: How a replay's file name ends.
                         pattern: ^[A-Za-z0-9]{1,16}$
+                      videoCommand:
+                        type: array
+                        description: 'For `arenactl broadcast`: what makes the MP4 `{video}` of the file `{replay}`,
+                          in place of a viewer.'
+                        minItems: 1
+                        maxItems: 64
+                        items:
+                          type: string
                       limits:
                         type: object
                         description: Time, memory, CPU, disk and log limits.
@@ -1373,7 +1403,21 @@ spec:
                             properties:
                               tokens:
                                 type: integer
-                                description: Input and output together, for one attempt. With 0, bots get no models.
+                                description: Input and output together, for one attempt. With 0, there are no models.
+                                minimum: 0
+                                maximum: 2147483647
+                              requestsPerMinute:
+                                type: integer
+                                description: Requests in any 60 seconds.
+                                minimum: 1
+                                maximum: 6000
+                          engineModels:
+                            type: object
+                            description: What the engine may use of them, such as for a judge. By default, nothing.
+                            properties:
+                              tokens:
+                                type: integer
+                                description: Input and output together, for one attempt. With 0, there are no models.
                                 minimum: 0
                                 maximum: 2147483647
                               requestsPerMinute:
@@ -1752,6 +1796,37 @@ spec:
                         restarts:
                           type: integer
                           description: How often it crashed and was started again.
+                  engineModelUse:
+                    type: object
+                    description: What the engine used of language models, in a game that allows it them.
+                    properties:
+                      calls:
+                        type: integer
+                        description: Calls that were charged.
+                      totalTokens:
+                        type: integer
+                        description: 'What the budget was charged: input, output and unreported tokens.'
+                      inputTokens:
+                        type: integer
+                        description: All of the prompts, cached or not.
+                      cacheReadTokens:
+                        type: integer
+                        description: The part of the input that came from a provider's cache.
+                      cacheWriteTokens:
+                        type: integer
+                        description: The part of the input that was written to a provider's cache.
+                      outputTokens:
+                        type: integer
+                        description: All of the replies, thinking included.
+                      thinkingTokens:
+                        type: integer
+                        description: The part of the output that a provider reported as thinking.
+                      unreportedTokens:
+                        type: integer
+                        description: What was reserved for calls that ended without the provider's figures.
+                      refusedCalls:
+                        type: integer
+                        description: Calls that were turned down, and cost nothing.
               outputs:
                 type: object
                 description: Digests of the match's files in the caching server.

@@ -30,7 +30,7 @@
 {{- $env = merge $env (dict "AWS_ENDPOINT_URL_S3" $s3.endpoint "AWS_DEFAULT_REGION" $s3.region) }}
 {{- end }}
 {{- include "arena.env" (list . $server $env) }}
-{{ include "arena.envFrom" (list . $server $s3.existingSecret ($server.signIn).existingSecret) }}
+{{ include "arena.envFrom" (list . $server $s3.existingSecret ($server.signIn).existingSecret ($server.payments).existingSecret) }}
 {{- end }}
 
 {{- define "arena.serverVolume" -}}

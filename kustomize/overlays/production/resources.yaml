@@ -17,6 +17,15 @@ spec:
 apiVersion: arena-operator.dev/v1alpha1
 kind: Game
 metadata:
+  name: atari
+  labels:
+    app.kubernetes.io/name: arena-operator
+spec:
+  isolation: required
+---
+apiVersion: arena-operator.dev/v1alpha1
+kind: Game
+metadata:
   name: chess
   labels:
     app.kubernetes.io/name: arena-operator
@@ -27,6 +36,15 @@ apiVersion: arena-operator.dev/v1alpha1
 kind: Game
 metadata:
   name: market-clash
+  labels:
+    app.kubernetes.io/name: arena-operator
+spec:
+  isolation: required
+---
+apiVersion: arena-operator.dev/v1alpha1
+kind: Game
+metadata:
+  name: mind-siege
   labels:
     app.kubernetes.io/name: arena-operator
 spec:
@@ -77,4 +95,13 @@ metadata:
 spec:
   engine:
     image: arena-operator-starcraft:local
+  isolation: required
+---
+apiVersion: arena-operator.dev/v1alpha1
+kind: Game
+metadata:
+  name: writing-contest
+  labels:
+    app.kubernetes.io/name: arena-operator
+spec:
   isolation: required

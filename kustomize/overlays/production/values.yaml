@@ -7,9 +7,13 @@ cache:
     enabled: true
     existingSecret: arena-cache-s3 # With ARENA_CACHE_BUCKET and the AWS_* variables.
 games:
+  atari:
+    isolation: required
   chess:
     isolation: required
   market-clash:
+    isolation: required
+  mind-siege:
     isolation: required
   missile-combat:
     isolation: required
@@ -23,3 +27,5 @@ games:
     isolation: required
     engine:
       image: arena-operator-starcraft:local # Build and push it: see docs/tasks/starcraft.md.
+  writing-contest:
+    isolation: required

@@ -101,6 +101,22 @@ PAGES = [
         for path in ("/matches/%s/", "/matches/%s/replay", "/matches/%s/client-log.zip", "/watch/matches/%s")
         for match, answers in (("{played}", EVERYONE), ("{hidden_match}", OWNER_AND_STAFF))
     ),
+    *(
+        Case(f"GET {place}{part}", answers)
+        for part in ("badge.svg", "embed/")
+        for place, answers in (
+            ("/games/tiles/", EVERYONE),
+            ("/competitions/{ladder}/", EVERYONE),
+            ("/competitions/{course}/", (404, 404, 404, 404, 404)),
+        )
+    ),
+    Case(
+        "POST /competitions/{ladder}/communities/",
+        (LOGIN, 403, 403, LOGIN, DONE),
+        {"community": "Chat", "url": "https://chat.test/"},
+    ),
+    Case("GET /my/credits/bought/", SIGNED_IN_DO),
+    Case("POST /my/credits/buy/1/", (LOGIN, 404, 404, LOGIN, 404)),  # This arena sells nothing.
     Case("GET /competitions/{ladder}/feed.atom", EVERYONE),
     Case("GET /competitions/{course}/feed.atom", (404, 404, 404, 404, 404)),
     *(
@@ -252,6 +268,7 @@ API = [
     Case("GET /files/bot_zip/{bot}/A.zip", (403, 403, 403, 403, 403)),
     Case("PUT /uploads/{upload}", (403, 403, 403, 403, 403)),
     Case("PUT {signed_upload}", EVERYONE),
+    Case("POST /webhooks/polar/", (404, 404, 404, 404, 404)),
 ]
 
 

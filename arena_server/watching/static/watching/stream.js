@@ -1,11 +1,14 @@
-// Plays match after match: the first of the playlist that it has not shown.
+// Plays match after match: the first of the playlist that it has not shown. Or it plays only one, for a video,
+// and says on its body when that has begun and ended.
 
 import { fetchPatiently, player, sleep } from "./player.js";
 
 const REPLAY_MS = 45_000;
 const OUTCOME_MS = 5000;
+const OPENING_MS = 1500;
 const STALL_MS = 8000;
 const REMEMBERED = 200;
+const { only, playlist } = document.body.dataset;
 const part = (selector) => document.querySelector(`aside ${selector}`);
 
 function describe({ names, title, status }) {
@@ -40,15 +43,25 @@ async function show(source) {
     return false;
   });
   if (!last) return;
-  player.seek(wasLive ? player.step : 0, true);
+  player.seek(wasLive ? player.step : 0, !only);
+  if (only) {
+    document.body.dataset.phase = "begun";
+    await sleep(OPENING_MS);
+    player.seek(player.step, true);
+  }
   while (player.isPlaying) await sleep(200);
   part(".outcome").textContent = last.outcome;
   await sleep(OUTCOME_MS);
 }
 
-player.maxReplayMs = REPLAY_MS;
-for (let shown = []; ; ) {
-  const { matches: listed = [] } = (await fetchPatiently(document.body.dataset.playlist)) ?? {};
+if (only) {
+  await show(only);
+  document.body.dataset.phase = "ended";
+} else {
+  player.maxReplayMs = REPLAY_MS;
+}
+for (let shown = []; !only; ) {
+  const { matches: listed = [] } = (await fetchPatiently(playlist)) ?? {};
   for (const source of stalls.keys()) if (!listed.includes(source)) stalls.delete(source);
   const moving = await Promise.all(listed.map(hasMovedOn));
   const matches = listed.filter((_, index) => moving[index]);

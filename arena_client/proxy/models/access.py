@@ -1,13 +1,14 @@
-"""One seat's port and token for models. What serves them is slow to load, and most bots never call."""
+"""One program's port and token for models. What serves them is slow to load, and most bots never call."""
 
 import asyncio
 import secrets
 import socket
+from collections.abc import Callable
 from contextlib import AsyncExitStack, aclosing, suppress
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from arena_client.proxy.bot import Bot
+from arena_client.proxy.logs import CappedLog
 from arena_core.resources.game import ModelLimits
 from model_gateway.providers import SDKS
 
@@ -16,25 +17,20 @@ if TYPE_CHECKING:
     from arena_client.proxy.models.seat_proxy import SeatModelProxy
 
 
-class SeatModels:
+class ModelAccess:
     """A seat with no tokens has one too, or its SDK would fail for want of a key and not with a refusal."""
 
-    def __init__(self, bot: Bot, limits: ModelLimits) -> None:
+    def __init__(self, limits: ModelLimits, log_named: Callable[[str], CappedLog]) -> None:
         self.proxy: SeatModelProxy | None = None
-        self._bot = bot
-        own_tokens = bot.seat.model_tokens
-        self._tokens = limits.tokens if own_tokens is None else min(own_tokens, limits.tokens)
-        self._requests_per_minute = limits.requests_per_minute
+        self._limits, self._log_named = limits, log_named
         self._token = f"seat-{secrets.token_urlsafe(24)}"
         self._stack = AsyncExitStack()
         self._port = self._stack.enter_context(socket.create_server(("127.0.0.1", 0)))
+        self.port: int = self._port.getsockname()[1]
         self._waiting: asyncio.Task[None] | None = None
 
     async def open(self, gateway_client: "GatewayClient | None") -> None:
         """With no gateway every call is refused, so nothing is loaded until one comes."""
-        self._bot.model_port = port = self._port.getsockname()[1]
-        self._bot.model_environment = self._environment(port)
-        self._bot.launcher.has_gateway = gateway_client is not None
         if gateway_client:
             await self._serve(gateway_client)
         else:
@@ -48,11 +44,13 @@ class SeatModels:
                 with suppress(asyncio.CancelledError):
                     self._waiting.result()
 
-    def _environment(self, port: int) -> dict[str, str]:
-        variables = {"NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1", "MODEL_TOKENS": str(self._tokens)}
+    @property
+    def environment(self) -> dict[str, str]:
+        variables = dict.fromkeys(("NO_PROXY", "no_proxy"), "127.0.0.1")
+        variables["MODEL_TOKENS"] = str(self._limits.tokens)
         for sdk in SDKS.values():
             variables[sdk.key_variable] = self._token
-            variables[sdk.url_variable] = f"http://127.0.0.1:{port}{sdk.url_ending}"
+            variables[sdk.url_variable] = f"http://127.0.0.1:{self.port}{sdk.url_ending}"
         return variables
 
     async def _serve_once_called(self) -> None:
@@ -74,10 +72,10 @@ class SeatModels:
 
         self.proxy = SeatModelProxy(
             self._token,
-            Budget(self._tokens, self._requests_per_minute),
+            Budget(self._limits.tokens, self._limits.requests_per_minute),
             gateway_client,
-            lambda line: self._bot.log("models.log").line(line),
-            Transcript(lambda line: self._bot.log("prompts.log").line(line)),
+            lambda line: self._log_named("models.log").line(line),
+            Transcript(lambda line: self._log_named("prompts.log").line(line)),
         )
         await self._stack.enter_async_context(serving(self._port, self.proxy.answer))
         await self._stack.enter_async_context(aclosing(self.proxy))

@@ -1,0 +1,1 @@
+"""Mind Siege, a duel of reasoning."""

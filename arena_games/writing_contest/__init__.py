@@ -1,0 +1,1 @@
+"""A contest of writing, which a language model judges."""

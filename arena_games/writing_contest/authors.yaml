@@ -1,0 +1,6 @@
+trial:
+  judge: none
+standIn:
+  judge: none
+people:
+  moveSeconds: [600, 180, 1800]

@@ -1,0 +1,1 @@
+"""Credit packs through Polar, and supporters' tiers from Patreon."""
