@@ -83,8 +83,9 @@ class Puzzle:
 
 def make_puzzle(chance: Random, key_number: int) -> Puzzle:
     """The answer is drawn first, so that no guess is better than another."""
-    kind, answer = chance.choice(KINDS), chance.choice(ANSWERS)
+    answer = chance.choice(ANSWERS)
     while True:
+        kind = chance.choice(KINDS)  # Not every kind has each key with each answer.
         key, question = (Measure(*_drawn(chance, kind, kind.questions)) for _ in range(2))
         truths, decoys, rivals = [], [], []
         for world in kind.worlds:

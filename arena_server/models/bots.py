@@ -5,6 +5,7 @@ from typing import Self
 from django.core.validators import RegexValidator
 from django.db import models
 from django.db.models import Q
+from django.db.models.lookups import IsNull
 from django.utils import timezone
 
 from arena_core.bots import REMOTE_TYPES, BotType
@@ -31,8 +32,10 @@ class BotQuerySet(models.QuerySet["Bot"]):
         if not hidden:
             return bots
         in_hidden = Competition.objects.filter(pk__in=hidden, entries__isnull=False).values("entries__bot")
-        in_others = Competition.objects.exclude(pk__in=hidden).values("entries__bot")
-        return bots.filter(~Q(pk__in=in_hidden) | Q(pk__in=in_others) | Q(owner=viewer.pk))
+        # Asked of each such bot by itself, or PostgreSQL would first list every entry that there is.
+        others = Competition.objects.exclude(pk__in=hidden).filter(entries__bot=models.OuterRef("pk"))
+        in_others = IsNull(models.Subquery(others.order_by().values("pk")[:1]), False)
+        return bots.filter(~Q(pk__in=in_hidden) | Q(in_others) | Q(owner=viewer.pk))
 
 
 class Bot(models.Model):

@@ -12,6 +12,7 @@ from django.utils import timezone
 from arena_core.model import first_mistake
 from arena_core.resources.meta import Settings
 from arena_server.models.games import Game, Map
+from arena_server.models.prepared import Prepared
 from arena_server.models.users import User, Viewer
 
 _CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"  # None that could be read as another.
@@ -56,16 +57,19 @@ class Season(models.Model):
         return self.name
 
 
+@Prepared
+def _private_without(*, user: int) -> "models.QuerySet[Competition, int]":
+    """A page asks this for each list that it has."""
+    private = Competition.objects.filter(is_private=True)
+    return private.exclude(memberships__user=user).exclude(hosts=user).values_list("pk", flat=True)
+
+
 class CompetitionQuerySet(models.QuerySet["Competition"]):
     def hidden_from(self, viewer: Viewer) -> list[int]:
         """The ids of the private competitions that are hidden from the viewer. Staff see all."""
         if viewer.is_staff:
             return []
-        private = self.filter(is_private=True)
-        hidden = (
-            private.exclude(memberships__user=viewer.pk).exclude(hosts=viewer.pk) if viewer.pk else private
-        )
-        return list(hidden.values_list("pk", flat=True))
+        return _private_without(user=viewer.pk or 0)
 
     def visible_to(self, viewer: Viewer) -> Self:
         return self.exclude(pk__in=Competition.objects.hidden_from(viewer))

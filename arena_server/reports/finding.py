@@ -16,7 +16,7 @@ from arena_server.models import BotVersion, Game, Map, Match, Participation, Rou
 from arena_server.models.prepared import Prepared
 from arena_server.reports.plans import has_any, only, row_by_row
 
-LOOKED_THROUGH = 5000
+LOOKED_THROUGH = 2500
 ENDS_LOOKED_THROUGH = 50_000
 
 

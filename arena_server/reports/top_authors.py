@@ -9,9 +9,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from operator import itemgetter
-from typing import cast
 
 from django.core.cache import cache
+from django.db.models import Min
 
 from arena_server.ladder.standings import standings_of
 from arena_server.models import Competition, Entry, Membership, Season
@@ -89,9 +89,9 @@ def _ranks_in(competitions: list[Competition]) -> dict[int, list[Rank]]:
         is_baseline=False,
         is_disqualified=False,
     )
-    places = placed.values_list("competition", "place", "bot__owner__username", "team__name")
-    for pk, place, author, team in places:
-        ranks[pk].append((cast(int, place), author, team))
+    places = placed.values_list("competition", "bot__owner__username", "team__name").annotate(Min("place"))
+    for pk, author, team, place in places:
+        ranks[pk].append((place, author, team))
     for competition in competitions:
         if not competition.ended:
             ranks[competition.pk] = [

@@ -12,7 +12,7 @@ from arena_games.training.games import Trainable
 from tests.support.outside import REPOSITORY
 
 PLAN = {"game": "market-clash", "settings": ["steps=20"], "seats": 2}
-HOLD, BUY_20 = 0, 2
+HOLD, BUY_20, SELL_20, SHARES = 0, 2, 4, 3
 
 
 @pytest.fixture
@@ -26,8 +26,9 @@ def example(monkeypatch):
 def snapshot(example, pool, folder, steps, action):
     trainable = Trainable(PLAN["game"])
     biases = [99.0 * (each == action) for each in range(len(trainable.encoding.ACTIONS))]
-    layer = np.zeros((len(biases), *trainable.shapes["numbers"])).tolist(), biases
-    example("pack").pack(PLAN["game"], [layer], folder / f"Step{steps}.zip")
+    weights = np.zeros((len(biases), *trainable.shapes["numbers"]))
+    weights[SELL_20, SHARES] = 9999  # One that buys sells again at once, and so loses the spread.
+    example("pack").pack(PLAN["game"], [(weights.tolist(), biases)], folder / f"Step{steps}.zip")
     pool.add(f"Step{steps}")
     pool.steps = steps
 

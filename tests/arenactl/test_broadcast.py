@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 from contextlib import ExitStack, suppress
+from itertools import pairwise
 
 import httpx
 import psutil
@@ -66,7 +67,7 @@ def movements_in(source, seconds):
     command += ["-an", "-vf", "crop=iw*0.6:ih:0:0,scale=96:90", "-pix_fmt", "gray", "-f", "rawvideo", "-"]
     video = subprocess.run(command, capture_output=True, timeout=120).stdout
     frames = [video[at : at + 96 * 90] for at in range(0, len(video), 96 * 90)]
-    pairs = zip(frames, frames[1:], strict=False)
+    pairs = pairwise(frames)
     return sum(max(abs(a - b) for a, b in zip(*pair, strict=True)) > 30 for pair in pairs)
 
 

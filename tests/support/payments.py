@@ -1,4 +1,4 @@
-"""Stand-ins for Polar and Patreon, on one loopback server. Polar's orders have the shape of its SDK's types."""
+"""Stand-ins for Polar and Patreon, on one loopback server. Polar's answers follow its SDK's types."""
 
 import dataclasses
 import hashlib

@@ -3,13 +3,15 @@
 import re
 import secrets
 from datetime import UTC, datetime
+from functools import cache, lru_cache
 from typing import Any
+from urllib.parse import urlencode
 
 from django import template
 from django.conf import settings
 from django.urls import reverse
 from django.utils import timezone
-from django.utils.html import format_html
+from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString
 
 from arena_core.units import readable_score, readable_size
@@ -65,9 +67,10 @@ def bot_link(bot: Bot, competition: int | None = None) -> SafeString:
 @register.simple_tag
 def counted(count: int, bot_id: int, outcome: str, name: str, value: object, competition: int | None) -> str:
     """A count of a bot's matches in rounds, as a link to them. `name` is one more filter."""
-    query = {"outcome": outcome, "stage": "rounds", "competition": competition or "", name: value}
-    path = reverse("bot-matches", args=[bot_id], query=query)
-    return format_html('<a href="{}">{}</a>', path, count) if count else "0"
+    if not count:
+        return "0"
+    query = _query(outcome, name, str(value), competition)
+    return SafeString(f'<a href="{_path("bot-matches", bot_id)}?{query}">{count:d}</a>')
 
 
 @register.simple_tag
@@ -78,12 +81,12 @@ def record_links(record: Any, bot_id: int, competition: Competition) -> SafeStri
     links = (
         counted(count, bot_id, outcome, "stage", stage, competition.pk) for outcome, count in counts.items()
     )
-    return format_html("{}\N{EN DASH}{}\N{EN DASH}{}", *links)
+    return SafeString("\N{EN DASH}".join(links))
 
 
 @register.simple_tag
 def named_bot(pk: int, name: str, competition: int | None = None) -> SafeString:
-    path = _within(reverse("bot", args=[pk]), competition)
+    path = _within(_path("bot", pk), competition)
     return format_html('<a class="bot" href="{}">{}<span>{}</span></a>', path, crest(name), name)
 
 
@@ -178,6 +181,23 @@ def share_bar(record: Any) -> SafeString:
         '<path class="loss" d="M0 0h{}v1H0z"/><path class="tie" d="M0 0h{}v1H0z"/>'
         '<path class="win" d="M0 0h{}v1H0z"/></svg>',
         *(total or 1, total, record.wins + record.ties, record.wins),
+    )
+
+
+def _path(route: str, pk: int) -> str:
+    return _pattern(route).format(int(pk))
+
+
+@cache
+def _pattern(route: str) -> str:
+    """To reverse a route for each of a table's 400 links took a quarter of its page's time."""
+    return reverse(route, args=[0]).replace("/0/", "/{}/")
+
+
+@lru_cache(maxsize=1024)
+def _query(outcome: str, name: str, value: str, competition: int | None) -> str:
+    return escape(
+        urlencode({"outcome": outcome, "stage": "rounds", "competition": competition or "", name: value})
     )
 
 

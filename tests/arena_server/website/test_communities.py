@@ -45,7 +45,7 @@ def test_a_bad_link_is_refused_and_the_old_one_stays(club):
 
 
 def test_any_site_may_show_the_badge_and_the_standings_which_are_the_same_for_everybody(club, visit):
-    Competition.objects.filter(pk=club.ladder.pk).update(name=HOSTILE)
+    Competition.objects.filter(pk=club.ladder.pk).update(name=HOSTILE, last_played=club.played.finished)
     leader, loser = (bot.name for bot in club.played.bots)
     for place, label in ((f"/competitions/{club.ladder.pk}/", HOSTILE), ("/games/tiles/", "tiles at Arena")):
         badge, table = (visit("staff").get(place + part) for part in ("badge.svg", "embed/?rows=1"))
