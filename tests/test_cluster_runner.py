@@ -34,7 +34,10 @@ def test_by_default_a_kind_cluster_is_made_and_then_removed_even_if_the_tests_fa
 
 def test_a_named_cluster_gets_the_image_pushed_and_is_left_standing(tmp_path):
     assert calls_made(tmp_path, TEST_KUBECONFIG="named", TEST_IMAGE="ours:1") == [
-        ["docker", "build", "--tag", "ours:1", "--build-arg", "BOT_PACKAGES=burnysc2", "open-spiel", "."],
+        [
+            *("docker", "build", "--tag", "ours:1", "--build-arg"),
+            *("BOT_PACKAGES=burnysc2", "open-spiel", "ale-py", "multi-agent-ale-py", "."),
+        ],
         ["docker", "build", "--tag", "ours:1-nim", "arenactl/authors/engines/template"],
         ["docker", "build", "--tag", "ours:1-kaggle", "arena_games/kaggle"],
         *(["docker", "push", image] for image in ("ours:1", "ours:1-nim", "ours:1-kaggle")),

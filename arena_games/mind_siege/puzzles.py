@@ -87,7 +87,7 @@ def make_puzzle(chance: Random, key_number: int) -> Puzzle:
     while True:
         kind = chance.choice(KINDS)  # Not every kind has each key with each answer.
         key, question = (Measure(*_drawn(chance, kind, kind.questions)) for _ in range(2))
-        truths, decoys, rivals = [], [], []
+        truths, decoys, rivals = list[World](), list[World](), list[World]()
         for world in kind.worlds:
             agreements = (key.of(world) == key_number) + (question.of(world) == answer)
             (decoys, rivals, truths)[agreements].append(world)

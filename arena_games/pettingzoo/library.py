@@ -92,6 +92,6 @@ def check(name: str) -> None:
     if name not in (ids := registered()):
         raise ValueError("PettingZoo has no such game. Name one such as connect_four_v3 or texas_holdem_v4")
     if ids[name].startswith("atari/"):
-        raise ValueError(f"that game needs an Atari ROM, which is a separate download. {ADVICE}")
+        raise ValueError(f"that game needs an Atari ROM, and is one for the game `atari`. {ADVICE}")
     if name not in GAMES:
         raise ValueError(f"{_OBSTACLES.get(name, 'that game is newer than this adapter')}. {ADVICE}")

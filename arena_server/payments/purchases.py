@@ -76,4 +76,4 @@ def _changed_by(order: PaidOrder) -> Purchase | None:
 
 
 def _refunded(order: PaidOrder, purchase: Purchase) -> int:
-    return ceil(purchase.credits * min(order.refunded_share, 1))
+    return min(ceil(purchase.credits * order.refunded_share), purchase.credits)

@@ -12,10 +12,12 @@ from arena_games.agent.recipe import Recipe, agent_files
 from arena_games.catalog import find_game
 from arena_games.json_games.referee import hello, read_move, turn
 from arena_games.market_clash.rules import MarketClash
+from arena_games.mind_siege.rules import MindSiege
 from arena_games.missile_combat.rules import MissileCombat
 from arena_games.openspiel.rules import OpenSpiel
 from arena_games.poker.rules import Poker
 from arena_games.textarena.rules import TextArena
+from arena_games.writing_contest.rules import WritingContest
 from model_gateway.calls import vetted
 
 from tests.support.command_line import arenactl, assert_one_line
@@ -269,3 +271,16 @@ def test_a_strategy_saved_on_windows_is_the_same_text(tmp_path, encoding):
 def test_a_file_that_cannot_be_read_is_named_with_the_cause(tmp_path, name, content, words):
     [line] = started_with(tmp_path, name, content).splitlines()
     assert words in line
+
+
+@pytest.mark.parametrize(
+    ("rules", "settings", "wrong", "right"),
+    [
+        (MindSiege, {}, {"answers": [3]}, {"answers": [3, 6]}),
+        (WritingContest, {"judge": "none"}, {"entry": "x" * 1201}, {"entry": "One.\nTwo."}),
+    ],
+)
+def test_too_few_answers_or_too_long_an_entry_is_sent_back(provider, start, rules, settings, wrong, right):
+    moves = iter([wrong, right])
+    provider.script = lambda request: Reply(calls=[("play", next(moves))])
+    assert start(new_game(rules, **settings))() == right

@@ -10,6 +10,8 @@ from arenactl.authors.engines.creating import write_game
 
 from tests.support.cluster import ARENA_URL, resource
 from tests.support.command_line import arenactl
+from tests.support.gateways import install_gateway
+from tests.support.providers import MockProvider
 from tests.support.waiting import eventually
 
 GAMES = {
@@ -18,6 +20,9 @@ GAMES = {
     "market-clash": (["Analyst", "Maker", "Random-market-clash"], {"steps": "50"}),
     "openspiel": (["Searcher-openspiel", "Random-openspiel"], {"game": "tic_tac_toe"}),
     "orienteering": (["Inserter"], {"controls": "30"}),
+    "mind-siege": (["Parser", "Random-mind-siege"], {}),
+    "atari": (["Boxer", "Random-atari"], {"moveSeconds": "20", "maxSteps": "150"}),
+    "writing-contest": (["Stock", "Random-writing-contest"], {"judge": "anthropic/small"}),
     "nim": (["Perfect", "Hasty"], {}),
 }
 # One process for all of it, since each `arenactl server` takes seconds to start.
@@ -40,8 +45,15 @@ print(manage.add_token("games"))
 """
 
 
-@pytest.mark.timeout(400)
-def test_every_game_plays_in_a_ladder_and_gives_the_replay_that_play_gives(cluster, tmp_path):
+@pytest.fixture
+def provider():
+    with MockProvider() as provider:
+        yield provider
+
+
+@pytest.mark.timeout(600)
+def test_every_game_plays_in_a_ladder_and_gives_the_replay_that_play_gives(cluster, provider, tmp_path):
+    install_gateway(cluster)
     write_game(tmp_path / "nim")
     nim = yaml.safe_load((tmp_path / "nim/game.yaml").read_text())
     nim["spec"]["engine"]["image"] = f"{os.environ['TEST_IMAGE']}-nim"
@@ -58,7 +70,7 @@ def test_every_game_plays_in_a_ladder_and_gives_the_replay_that_play_gives(clust
         return sum("finishedAt" in match["status"] for match in matches) == len(GAMES) and matches
 
     try:
-        matches = eventually(finished, seconds=150, pause=1)
+        matches = eventually(finished, seconds=250, pause=1)
     finally:
         cluster.kubectl("delete", "arena", "games")
     site = cluster.http("arena-server", 8000, f"Token {token}")
@@ -66,6 +78,7 @@ def test_every_game_plays_in_a_ladder_and_gives_the_replay_that_play_gives(clust
         spec, status = match["spec"], match["status"]
         game, names = spec["game"], [seat["name"] for seat in spec["seats"]]
         assert (status["verdict"]["fault"], status["delivery"]["state"]) == ("none", "Delivered"), status
+        assert ("engineModelUse" in status["verdict"]) == (game == "writing-contest")
         assert (
             f"/watch/matches/{spec['claim']['number']}"
             in site.get(f"/matches/{spec['claim']['number']}/").text
@@ -76,6 +89,7 @@ def test_every_game_plays_in_a_ladder_and_gives_the_replay_that_play_gives(clust
             *("--game", game, "--seed", spec["seed"], "--out", f"{game}-match"),
             *(f"--set={key}={value}" for key, value in GAMES[game][1].items()),
             cwd=tmp_path,
+            **provider.environment,
         )
         assert done.returncode == 0, done.stderr
         [replay] = (tmp_path / f"{game}-match").glob("replay.*")

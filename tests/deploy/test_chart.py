@@ -156,6 +156,23 @@ def test_our_arena_gets_its_mail_server_and_its_providers_from_secrets():
     assert container["envFrom"] == [{"secretRef": {"name": "providers"}}]
 
 
+def test_a_broadcast_has_an_image_of_its_own_and_its_key_from_a_secret():
+    broadcast = {"enabled": True, "to": "rtmp://ingest.test/app", "existingSecret": "twitch"}
+    image = {"registry": "registry.test", "repository": "ours", "tag": "1", "digest": f"sha256:{'0' * 64}"}
+    container = container_of(
+        chart_objects(server={"enabled": True}, broadcast=broadcast, image=image), "broadcast"
+    )
+
+    assert container["image"] == "registry.test/ours-broadcast:1"
+    assert container["args"][:3] == [
+        "broadcast",
+        "--arena=http://arena-server:8000",
+        f"--to={broadcast['to']}",
+    ]
+    assert container["env"][-1]["valueFrom"] == {"secretKeyRef": {"name": "twitch", "key": "key"}}
+    assert container["securityContext"]["readOnlyRootFilesystem"]
+
+
 def test_arenas_and_games_come_through_as_they_were_written(objects):
     secret = objects[f"Secret/{Arena.model_validate(objects['Arena/cup']).spec.secret_name}"]
     assert base64.b64decode(secret["data"]["one"]) == b"a: {{ b }}"
@@ -323,6 +340,8 @@ MISTAKES = {
     "only through a bucket": {"cache": {"autoscaling": {"enabled": True}}},
     "a database and a bucket": {"server": {"enabled": True, "autoscaling": {"enabled": True}}},
     "a sender and a server": {"server": {"enabled": True, "mail": {"existingSecret": "smtp"}}},
+    "an address and a stream key": {"broadcast": {"enabled": True}},
+    "/broadcast/to": {"broadcast": {"to": "rtmp://ingest.test/app/key"}},
     "above its maxReplicas": {
         "cache": EVERYTHING["cache"] | {"autoscaling": {"enabled": True, "minReplicas": 7}}
     },

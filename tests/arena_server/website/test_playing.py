@@ -1,14 +1,17 @@
 """People and authors at their seats, in Chromium, with real matches."""
 
 import json
+import sqlite3
 import threading
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
+from itertools import count
 
 import pytest
 from playwright.sync_api import expect
 
 from arena_games.agent.recipe import Recipe, agent_files
 from arena_games.catalog import find_game
+from arena_games.mind_siege.rules import chain_of
 
 from tests.support.arena import manage, zip_of
 from tests.support.browser import running_chromium, violations
@@ -84,6 +87,49 @@ def test_a_person_trades_on_a_phone_by_touch_and_by_keys(serve):
 
     moves = page.request.get("/matches/1/replay").json()["moves"]
     assert [[order["side"] for order in move["1"].get("orders", [])] for move in moves] == [["buy"], []] * 5
+
+
+def seed_in(arena):
+    with closing(sqlite3.connect(arena.folder / "arena.sqlite3")) as database:
+        return database.execute("SELECT seed FROM arena_server_match").fetchone()[0]
+
+
+def test_a_person_solves_a_chain_and_the_viewer_shows_where_the_other_one_broke(arena, serve):
+    page, _ = serve("mind-siege")
+    open_room(page, "mind-siege", "Random")
+    viewer = page.frame_locator("iframe")
+    for chain in count(1):
+        if not is_asked(page):
+            break
+        links = chain_of(seed_in(arena), chain, chain + 1)
+        expect(viewer.locator("#puzzles")).to_contain_text(links[-1].text.partition("\n")[0])
+        for number, link in enumerate(links, 1):
+            viewer.get_by_label(f"Answer to puzzle {number}").select_option(str(link.puzzle.answer))
+        viewer.get_by_role("button", name="Send my answers").tap()
+        expect(viewer.get_by_role("heading", level=1)).to_have_text(f"Chain {chain}")
+
+    expect(page.get_by_role("status")).to_contain_text("@alice held")
+    expect(viewer.get_by_role("heading", name="broke")).to_contain_text("Random said")
+    assert [each for each in violations(page.frames[1]) if not each.startswith(OF_WHOLE_PAGES)] == []
+
+
+def test_a_person_boxes_by_the_keys_and_sees_the_screen_move(serve):
+    page, _ = serve("atari")
+    open_room(page, "atari", "Random", maxSteps="900")
+    canvas = page.frame_locator("iframe").locator("canvas")
+    expect(canvas).to_have_attribute("width", "320")
+    first = canvas.evaluate("(canvas) => canvas.toDataURL()")
+    page.frame_locator("iframe").get_by_role("button", name="Fire").focus()
+    for key in ("ArrowDown", " "):
+        page.keyboard.down(key)
+    page.wait_for_timeout(2000)
+    assert canvas.evaluate("(canvas) => canvas.toDataURL()") != first
+
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.get_by_role("button", name="Resign").tap()
+    expect(page.get_by_role("status")).to_contain_text("resigned")
+    moves = page.request.get("/matches/1/replay").json()["moves"]
+    assert {"action": 13} in [move.get("1") for move in moves]
 
 
 def test_a_person_plays_a_text_game_at_the_prompt(serve):

@@ -4,12 +4,13 @@ import json
 import re
 import sys
 from collections import Counter
+from collections.abc import Callable
 from itertools import permutations
 from typing import Any
 
 NAME = r"\b([A-Z][aeiou](?:lin|rek|vor|nul|dal|sim|tov))\b"
 VALUE = rf"(?:the [a-z ]+ of )?{NAME}(?:'s [a-z ]+?)?"
-CLUES = {
+CLUES: dict[str, Callable[..., bool]] = {
     rf"{NAME} [a-z ]*(?:before|ahead of|below|left of) {NAME}": lambda a, b: a < b,
     rf"{NAME} [a-z ]*(?:after|behind|above|right of) {NAME}": lambda a, b: a > b,
     rf"{VALUE} is (?:less|smaller) than {VALUE}": lambda a, b: a < b,
