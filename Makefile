@@ -3,9 +3,10 @@ PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3
 	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python && break; done)
 BIN := .venv/bin
 CLUSTER_TESTS ?= tests/cluster
+GAME ?= missile-combat
 export AWS_EC2_METADATA_DISABLED := true
 
-.PHONY: demo test lint docs test-slow test-servers test-deploy test-cluster test-node test-queue test-tournament compiled bench soak bench-memory bench-arena chaos long-chaos format generate game-tables constraints
+.PHONY: demo test lint docs test-slow test-servers test-deploy test-cluster test-node test-queue test-tournament compiled bench soak bench-memory bench-arena chaos long-chaos league format generate game-tables constraints
 
 # On a terminal it plays on until Ctrl-C, so that its website can be visited.
 demo: .venv/.product
@@ -67,6 +68,12 @@ chaos: .venv/.tools
 
 long-chaos: compiled
 	tests/cluster/run $(BIN)/python -m benchmarks.long_chaos $(OPTIONS)
+
+league: compiled
+	$(BIN)/pip install --quiet --constraint constraints.txt --requirement examples/training/requirements.txt
+	$(BIN)/python examples/training/train.py --game $(GAME) --out league/Alone-$(GAME).zip
+	$(BIN)/python examples/training/league.py --game $(GAME) --out league/$(GAME)
+	$(BIN)/arenactl compare league/$(GAME)/Best.zip league/Alone-$(GAME).zip --game $(GAME)
 
 format: .venv/.tools
 	$(BIN)/ruff check --fix

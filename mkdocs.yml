@@ -56,6 +56,8 @@ nav:
           - tasks/accounts.md
           - tasks/competitions.md
           - tasks/watching.md
+          - tasks/video.md
+          - tasks/payments.md
       - tasks/playing.md
       - tasks/kaggle.md
       - tasks/make-a-game.md

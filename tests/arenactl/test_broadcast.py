@@ -63,7 +63,7 @@ def streams_of(source):
 
 def movements_in(source, seconds):
     """How many of its frames differ from the one before by more than compression would make them."""
-    command = [program("ffmpeg"), "-v", "error", "-analyzeduration", "1M", "-i", source, "-t", str(seconds)]
+    command = [program("ffmpeg"), "-v", "error", "-analyzeduration", "3M", "-i", source, "-t", str(seconds)]
     command += ["-an", "-vf", "crop=iw*0.6:ih:0:0,scale=96:90", "-pix_fmt", "gray", "-f", "rawvideo", "-"]
     video = subprocess.run(command, capture_output=True, timeout=120).stdout
     frames = [video[at : at + 96 * 90] for at in range(0, len(video), 96 * 90)]
