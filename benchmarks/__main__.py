@@ -16,6 +16,7 @@ GROUPS = {
     "start": commands.starting,
     "compare": commands.comparing,
     "keep-alive": commands.keeping_alive,
+    "atari": commands.arcade,
     "relay": relay.rows,
     "fairness": fairness.rows,
     "downloads": downloads.rows,

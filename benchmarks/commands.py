@@ -57,6 +57,18 @@ def starting(folder: Path) -> Iterator[Row]:
     yield Row("play, two bots that resign", playing, imports, "s", 6)
 
 
+def arcade(folder: Path) -> Iterator[Row]:
+    steps, settings = 1500, ("--set=observation=both", "--set=moveSeconds=10")
+    match = (ARENACTL, "play", "Random", "Random", "--game=atari", "--set=rom=space_invaders", *settings)
+
+    def steps_a_second() -> float:
+        seconds = seconds_of(*match, f"--set=maxSteps={steps}", "--seed=1", "--out=match", folder=folder)
+        return json.loads((folder / "match/verdict.json").read_bytes())["steps"] / seconds
+
+    [ours] = in_turns(steps_a_second, rounds=3, warm_up=False)
+    yield Row("Atari, two bots with pixels", ours, 15, "steps/s", 1, more_is_better=True)
+
+
 def as_pgn(opening: Opening) -> str:
     board = chess.Board()
     moves = [board.push_san(move) for move in opening.moves.split()]

@@ -37,8 +37,10 @@ class Console:
         file = _rom_file(rom)
         if seat_count == 2 and rom not in MODES_FOR_TWO:
             raise SeatCountError(f"{rom} is for one bot. For two, choose from {', '.join(MODES_FOR_TWO)}")
+        if seat_count == 1 and rom in _ONLY_FOR_SEVERAL:  # The emulator would end the process.
+            raise SeatCountError(f"{rom} cannot be played alone. Choose another rom")
         self._is_for_two = seat_count == 2
-        self._ale = _for_two() if self._is_for_two else _for_one(file)
+        self._ale = _for_two() if self._is_for_two else _for_one()
         self._ale.setInt("random_seed", 1)
         self._ale.setFloat("repeat_action_probability", 0.0)
         self._ale.loadROM(str(file))
@@ -84,12 +86,10 @@ def _rom_file(rom: str) -> Path:
     return file
 
 
-def _for_one(file: Path) -> Any:
+def _for_one() -> Any:
     from ale_py import ALEInterface, LoggerMode
 
     ALEInterface.setLoggerMode(LoggerMode.Error)
-    if file.stem in _ONLY_FOR_SEVERAL:  # The emulator would end the process.
-        raise SeatCountError(f"{file.stem} cannot be played alone. Choose another rom")
     return ALEInterface()
 
 

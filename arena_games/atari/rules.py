@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from arena_core.model import Model
+from arena_games.atari import screens
 from arena_games.atari.console import Console
 from arena_games.atari.encoding import ACTIONS
 from arena_games.dialogue import Message
@@ -41,9 +42,6 @@ class Atari(Rules[AtariSettings, Move]):
     def __init__(self, seed: int, settings: AtariSettings, seat_count: int = 2) -> None:
         super().__init__(seed, settings, seat_count)
         self._console = Console(settings.rom, seat_count)
-        from arena_games.atari import screens  # It needs NumPy, which comes with the emulator.
-
-        self._screens = screens
         self._chance = Random(f"atari/{seed}")
         self.step = 0
         self._joysticks, self._acting = dict.fromkeys(self.seats, 0), [0] * seat_count
@@ -68,7 +66,7 @@ class Atari(Rules[AtariSettings, Move]):
         if observation != "pixels":
             view["memory"] = console.memory()
         if observation != "memory":
-            pixels = self._screens.packed(self._screens.grey(self._screen, console.colours))
+            pixels = screens.packed(screens.grey(self._screen, console.colours))
             view |= {"width": console.width, "height": console.height, "pixels": pixels}
         return view
 
@@ -85,13 +83,13 @@ class Atari(Rules[AtariSettings, Move]):
         last_but_one = self._console.screen()
         self._run_frame()
         self._earlier_screen, self._frame = self._screen, None
-        self._screen = self._screens.without_flicker(last_but_one, self._console.screen())
+        self._screen = screens.without_flicker(last_but_one, self._console.screen())
         self.step += 1
 
     def frame(self) -> Message:
         """Most have only what has changed, and the viewer goes back to the last whole one."""
         if self._frame is None:
-            console, screens = self._console, self._screens
+            console = self._console
             self._frame = {"scores": list(self._scores.values())}
             if self.step % STEPS_A_WHOLE_SCREEN:
                 self._frame["changes"] = screens.packed(screens.changes(self._earlier_screen, self._screen))
