@@ -72,6 +72,7 @@ def test_nothing_but_frames_is_shown_until_the_end_and_then_the_replay_takes_ove
         "status",
         "names",
         "title",
+        "game",
         "viewer",
         "attempt",
         "first",
