@@ -59,7 +59,7 @@ def tour(club, campus):
     strangers = [
         *("/", "/competitions/", f"/seasons/{club.season.pk}/", "/games/", "/games/chess/", "/bots/"),
         *(f"/competitions/{bracket.pk}/bracket/" for bracket in (club.cup, heats)),
-        *(ladder + tab for tab in ("matches/", "rules/")),
+        *(ladder + tab for tab in ("matches/", "rules/", "embed/")),
         *(bot + tab for tab in ("", "matches/", "opponents/", "win-rates/", f"against/{seat.opponent.pk}/")),
         *("/matches/", "/queue/", "/stream", "/users/", f"/users/{user('alice').pk}/"),
         *("/wiki/", "/wiki/openings/", "/wiki/openings/history/", "/wiki/openings/history/2/"),
