@@ -6,8 +6,8 @@ from fractions import Fraction
 
 from django.conf import settings
 from django.urls import reverse
-from polar.base import PolarError
-from polar.v2026_10 import Polar, webhooks
+from polar import PolarError, deserialize, webhooks
+from polar.v2026_10 import Polar
 from polar.v2026_10.outputs import Order
 
 from arena_core.errors import OutageError
@@ -17,6 +17,7 @@ from arena_server.payments.models import CreditPack
 from arena_server.payments.webhooks import ForgedError, UnreadableError
 
 _PAID = ("paid", "partially_refunded", "refunded")
+_EVENTS = frozenset(("order.created", "order.paid", "order.refunded", "order.updated"))
 _PAGE = 100
 
 
@@ -32,16 +33,19 @@ def begin_checkout(buyer: User, pack: CreditPack) -> str:
 
 
 def receive(body: bytes, headers: Mapping[str, str]) -> None:
+    secret = settings.OPTIONS.secret("polar_webhook_secret")
     try:
-        event = webhooks.validate_event(body, dict(headers), settings.OPTIONS.secret("polar_webhook_secret"))
+        # Only orders: the SDK takes seconds to build its reader of every event.
+        order = webhooks.validate_event(
+            body, dict(headers), secret, _EVENTS, lambda event: deserialize(event["data"], Order)
+        )
     except webhooks.PolarWebhookVerificationError as error:
         raise ForgedError from error
     except webhooks.PolarWebhookUnknownTypeError:
         return
     except webhooks.PolarWebhookError as error:
         raise UnreadableError from error
-    if isinstance(event.data, Order):
-        _take(event.data)
+    _take(order)
 
 
 def sweep() -> int:
