@@ -6,7 +6,7 @@ CLUSTER_TESTS ?= tests/cluster
 GAME ?= missile-combat
 export AWS_EC2_METADATA_DISABLED := true
 
-.PHONY: demo test lint docs test-slow test-servers test-deploy test-cluster test-node test-queue test-tournament compiled bench soak bench-memory bench-arena chaos long-chaos league format generate game-tables constraints
+.PHONY: demo test lint docs test-slow test-servers test-long test-deploy test-cluster test-node test-queue test-tournament compiled bench soak bench-memory bench-arena chaos long-chaos league format generate game-tables constraints
 
 # On a terminal it plays on until Ctrl-C, so that its website can be visited.
 demo: .venv/.product
@@ -17,10 +17,14 @@ test: lint compiled
 
 test-slow: compiled
 	$(BIN)/arenactl prepare --game kaggle
-	$(BIN)/pytest --numprocesses 3 --dist worksteal --quiet --durations=10 -m slow
+	$(BIN)/pytest --numprocesses 3 --dist worksteal --quiet --durations=10 -m 'slow and not long'
 
 test-servers: compiled
-	$(BIN)/pytest --quiet tests/servers
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --quiet --durations=5 -m 'not long' tests/servers
+
+test-long: compiled
+	$(BIN)/pytest --numprocesses 2 --quiet -m long
+	$(BIN)/pytest --quiet -m long tests/servers
 
 test-deploy: .venv/.tools
 	$(BIN)/pytest --numprocesses 2 --quiet tests/deploy

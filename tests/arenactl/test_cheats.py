@@ -14,6 +14,7 @@ from tests.support.waiting import eventually
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(900)]
 
 
+@pytest.mark.long
 def test_no_cheat_gains_under_process(tmp_path):
     def server(*arguments):
         done = arenactl("server", *arguments, ARENA_SERVER_DIR=tmp_path / "arena")

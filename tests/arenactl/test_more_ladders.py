@@ -16,6 +16,7 @@ __all__ = ["arena", "server", "server_variables"]
 pytestmark = pytest.mark.slow
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("game", "settings", "leader"),
     [

@@ -17,7 +17,10 @@ def llama(tmp_path_factory):
 
 
 @pytest.mark.timeout(600)
-@pytest.mark.parametrize("choice", [{}, {"api": "chat"}], ids=["responses", "chat-completions"])
+@pytest.mark.parametrize(
+    "choice",
+    [pytest.param({}, id="responses"), pytest.param({"api": "chat"}, id="chat", marks=pytest.mark.long)],
+)
 def test_the_model_makes_the_agents_moves(llama, tmp_path, choice):
     init = ("init", "Smol", "--game=poker", "--agent", "--provider=openai", "--model=smollm2")
     assert arenactl(*init, cwd=tmp_path).returncode == 0
