@@ -4,6 +4,7 @@ PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3
 BIN := .venv/bin
 CLUSTER_TESTS ?= tests/cluster
 GAME ?= missile-combat
+STEPS ?= 122880
 export AWS_EC2_METADATA_DISABLED := true
 
 .PHONY: demo test lint docs test-slow test-servers test-long test-deploy test-cluster test-node test-queue test-tournament compiled bench soak bench-memory bench-arena chaos long-chaos league format generate game-tables constraints
@@ -75,8 +76,8 @@ long-chaos: compiled
 
 league: compiled
 	$(BIN)/pip install --quiet --constraint constraints.txt --requirement examples/training/requirements.txt
-	$(BIN)/python examples/training/train.py --game $(GAME) --out league/Alone-$(GAME).zip
-	$(BIN)/python examples/training/league.py --game $(GAME) --out league/$(GAME)
+	$(BIN)/python examples/training/train.py --game $(GAME) --steps $(STEPS) --out league/Alone-$(GAME).zip
+	$(BIN)/python examples/training/league.py --game $(GAME) --steps $(STEPS) --reward lead --out league/$(GAME)
 	$(BIN)/arenactl compare league/$(GAME)/Best.zip league/Alone-$(GAME).zip --game $(GAME)
 
 format: .venv/.tools
