@@ -49,7 +49,9 @@ def read_plan() -> Plan:
     return Plan(given.matches, kills, given.slots, given.seed)
 
 
-def play_and_audit(plan: Plan, folder: Path, stack: ExitStack) -> list[Finding]:
+def play_and_audit(plan: Plan, folder: Path, stack: ExitStack) -> tuple[list[Finding], int]:
+    """Gives the findings, and how often a process ended by itself."""
+
     def start(command: str, port: int, **variables: object) -> Service:
         arguments = [*ARENACTL, command, "--port", port]
         return stack.enter_context(Service(arguments, port, folder / f"{command}.log", variables))
@@ -97,7 +99,8 @@ def play_and_audit(plan: Plan, folder: Path, stack: ExitStack) -> list[Finding]:
     print(f"The arena's sweep, run a day early, is given {slots} unused slots and {loose} loose files.")
     sweeping.sweep(timezone.now() + sweeping.SPARED)
     stack.callback(connection.close)
-    return audit(plan.matches) + [(LEFT_BEHIND, each) for each in outcome.leftovers]
+    findings = audit(plan.matches) + [(LEFT_BEHIND, each) for each in outcome.leftovers]
+    return findings, sum(service.exits for service in services.values())
 
 
 def show(outcome: Outcome, services: dict[str, Service]) -> None:
@@ -118,14 +121,14 @@ def main() -> int:
     except MissingPeerError:
         sys.exit("There is no cluster. Run `make long-chaos`.")
     folder = Path(tempfile.mkdtemp(prefix="arena-long-chaos-"))
-    print(f"{plan}. The logs are in {folder}, which stays if the run fails.", flush=True)
+    print(f"{plan}. The logs are in {folder}, which stays if anything goes wrong.", flush=True)
     with ExitStack() as stack:
-        findings = play_and_audit(plan, folder, stack)
+        findings, exits = play_and_audit(plan, folder, stack)
     for kind, what in findings[:FINDINGS_SHOWN]:
         print(f"{kind}: {what}")
     counts = Counter(kind for kind, _ in findings)
     print(", ".join(f"{counts[kind]} {kind}" for kind in KINDS))
-    if not findings:
+    if not findings and not exits:
         shutil.rmtree(folder)
     return int(bool(findings))
 
